@@ -1,0 +1,1 @@
+"""The controller of a live-dealer baccarat table."""

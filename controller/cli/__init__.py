@@ -1,0 +1,31 @@
+"""The command line."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from controller.errors import CannotRun
+
+
+def launch(package: str, summary: str) -> None:
+    """Run one of the commands in `package`."""
+    names = [
+        module.name for module in pkgutil.iter_modules(importlib.import_module(package).__path__)
+    ]
+    # Loading only the command asked for keeps the daemon small and quick to start.
+    asked = [name for name in names if name in sys.argv[1:2]]
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback(help=summary)(lambda: None)
+    for name in asked or names:
+        app.command(name)(getattr(importlib.import_module(f"{package}.{name}"), name))
+    try:
+        app()
+    except CannotRun as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+def main() -> None:
+    launch("controller.cli.commands", "The controller of a live-dealer baccarat table.")

@@ -1,0 +1,1 @@
+"""A simulated scanner and camera, and their faults."""

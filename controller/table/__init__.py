@@ -1,0 +1,1 @@
+"""The table's procedure. Pure: time comes in as an argument."""

@@ -1,0 +1,1 @@
+"""The overhead camera. Only its own process imports OpenCV."""
