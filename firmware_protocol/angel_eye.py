@@ -1,0 +1,239 @@
+"""The Angel Eye II-EX, a shoe that follows the game: `05 SEQ TYPE DATA… 03 C1 C2`, sent thrice."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache, reduce
+from operator import xor
+from typing import Literal, TypeVar
+
+from firmware_protocol import messages as m
+from firmware_protocol.names import RANKS
+
+STX, ETX, ENQ = 0x02, 0x03, 0x05
+COPIES = 3
+CYCLE = 9  # SEQ runs from 1 to this
+
+_FRAME = re.compile(rb"\x05[0-9][A-Za-z][^\x03\x05]{0,16}\x03[0-9A-F]{2}")
+_UNFINISHED = re.compile(rb"\x05([0-9]([A-Za-z][^\x03\x05]{0,16}(\x03[0-9A-F]?)?)?)?|\x15")
+_REPLY = re.compile(rb"\x06|\x15[^\x05]?")  # to a command: ACK, or NAK and a code
+
+_TOP_BIT = 0x80
+_HALTED = 0x40
+_BURN_SET, _BURNT_COUNTED, _BURNT = 0xC0, 0xD0, 0xA0
+_OUTSIDE_THE_GAME = 0xA0
+_ON_SIX = 5
+
+_SLOTS: Mapping[int, m.Slot] = {
+    0x81: "player_1", 0x82: "player_2", 0x83: "player_3",
+    0x91: "banker_1", 0x92: "banker_2", 0x93: "banker_3",
+}  # fmt: skip
+_CARDS: Mapping[int, str | None] = {_TOP_BIT: None} | {
+    _TOP_BIT | suit_code << 4 | rank_code: rank + suit
+    for suit_code, suit in enumerate("DCSH", 1)
+    for rank_code, rank in enumerate(RANKS, 1)
+}
+_WINNERS: Mapping[int, Literal["player", "banker", "tie", "aborted"]] = {
+    1: "player", 2: "tie", _ON_SIX: "banker", 4: "banker", 7: "aborted",
+}  # fmt: skip
+
+_Meaning = TypeVar("_Meaning")
+
+
+def _codes(meanings: Mapping[int, _Meaning]) -> dict[_Meaning, int]:
+    return {meaning: code for code, meaning in meanings.items()}
+
+
+_SLOT_CODES, _CARD_CODES, _WINNER_CODES = _codes(_SLOTS), _codes(_CARDS), _codes(_WINNERS)
+
+
+def _checksum(data: bytes) -> bytes:
+    return b"%02X" % reduce(xor, data)
+
+
+def _card_message(kind: str, place: int, card: str | None) -> m.Message | None:
+    if kind == "d":
+        return m.ExtraDrawn(card)
+    if kind == "i":
+        return m.ExtraDiscarded(card)
+    if slot := _SLOTS.get(place):
+        if kind == "R":
+            return m.ExtraKept(slot, card)
+        return m.Drawn(slot, card) if kind == "D" else m.Shown(slot, card)
+    if place != _BURN_SET and place & 0xF0 not in (_BURNT_COUNTED, _BURNT):
+        return None
+    if kind != "D":
+        return m.Unknown()
+    if place == _BURN_SET:
+        return m.BurnSet(card)
+    return m.Burnt(card, place & 0x0F if place & 0xF0 == _BURNT_COUNTED else None)
+
+
+def _message(kind: str, data: bytes) -> m.Message | None:
+    """`None` for data that cannot be: an XOR lets two matching errors through."""
+    match kind, *data:
+        case "L", flag:
+            return m.Locked(bool(int(flag) & 1))
+        case "M", *_ if len(data) == 6 and data.isascii():
+            return m.SettingChanged(data[:2].decode(), data[2:].decode())
+        case _ if any(byte < _TOP_BIT for byte in data):
+            return None
+        case ["S"]:
+            return m.Started()
+        case ["P"]:
+            return m.StandingBy()
+        case ["C"]:
+            return m.CutCard()
+        case "D" | "I" | "R" | "d" | "i", int(place), int(card) if card in _CARDS:
+            return _card_message(kind, place, _CARDS[card])
+        case "G", int(bits) if (code := bits >> 4 & 7) in _WINNERS:
+            return m.Verdict(_WINNERS[code], bool(bits & 1), bool(bits & 2), code == _ON_SIX)
+        case "E", int(bits):
+            return m.Erred(bits & 0x3F, bool(bits & _HALTED))
+        case "e", int(bits):
+            return m.Cleared(bits & 0x3F)
+    return None if kind in "LMSPCDIRdiGEe" else m.Unknown()
+
+
+@lru_cache(maxsize=16384)  # a shoe has some 7,000 different frames to send
+def _parse(frame: bytes) -> m.Message | None:
+    if frame[-2:] != _checksum(frame[1:-2]) or (frame[1:2] == b"0" and frame[2:3] != b"S"):
+        return None
+    return _message(chr(frame[2]), frame[3:-3])
+
+
+class Decoder:
+    def __init__(self) -> None:
+        self.frames = 0
+        self.damaged = 0
+        self.undecoded = 0
+        self._fed = 0
+        self._unfinished = b""
+        self._last = b""
+        self._in_damage = False
+
+    def feed(self, data: bytes) -> list[m.Frame]:
+        stream = self._unfinished + data
+        start = self._fed - len(self._unfinished)
+        self._fed += len(data)
+        self.undecoded += len(data)
+        found: list[m.Frame] = []
+        at, end = 0, len(stream)
+        while at < end:
+            if self._last and stream.startswith(self._last, at):
+                raw = self._last
+            elif (match := _FRAME.match(stream, at)) and (message := _parse(raw := match[0])):
+                if lost := self._lost_before(raw):
+                    found.append(m.Frame(m.Lost(lost), b"", start + at))
+                found.append(m.Frame(message, raw, start + at))
+                self._last = raw
+            elif _UNFINISHED.fullmatch(stream, at):
+                break
+            else:
+                at = self._skip(stream, at)
+                continue
+            at += len(raw)
+            self.frames += 1
+            self.undecoded = end - at
+            self._in_damage = False
+        self._unfinished = stream[at:]
+        return found
+
+    def resume(self, last: bytes) -> None:
+        self._unfinished = b""
+        self._in_damage = False
+        if _FRAME.fullmatch(last):
+            self._last = last
+
+    def _lost_before(self, frame: bytes) -> int:
+        if not self._last or frame[2:3] == b"S":
+            return 0
+        return (frame[1] - self._last[1] - 1) % CYCLE
+
+    def _skip(self, stream: bytes, at: int) -> int:
+        """Pass over what is no frame. Each broken frame, or run of garbage, counts once."""
+        if not self._in_damage and (reply := _REPLY.match(stream, at)):
+            self.undecoded -= len(reply[0])
+            return reply.end()
+        if stream[at] == ENQ or not self._in_damage:
+            self.damaged += 1
+        self._in_damage = True
+        following = stream.find(ENQ, at + 1)
+        return following if following >= 0 else len(stream)
+
+
+@lru_cache(maxsize=2048)
+def _body(message: m.Message) -> bytes:
+    """TYPE and DATA; empty if the shoe has no such message."""
+    match message:
+        case m.Drawn(slot, card):
+            return b"D%c%c" % (_SLOT_CODES[slot], _CARD_CODES[card])
+        case m.Shown(slot, card):
+            return b"I%c%c" % (_SLOT_CODES[slot], _CARD_CODES[card])
+        case m.Verdict(winner, player_pair, banker_pair, on_six):
+            code = _ON_SIX if on_six else _WINNER_CODES[winner]
+            return b"G%c" % (_TOP_BIT | code << 4 | bool(banker_pair) << 1 | bool(player_pair))
+        case m.Started():
+            return b"S"
+        case m.StandingBy():
+            return b"P"
+        case m.CutCard():
+            return b"C"
+        case m.BurnSet(card):
+            return b"D%c%c" % (_BURN_SET, _CARD_CODES[card])
+        case m.Burnt(card, left):
+            place = _BURNT if left is None or left > 0x0F else _BURNT_COUNTED | left
+            return b"D%c%c" % (place, _CARD_CODES[card])
+        case m.Erred(code, halted):
+            return b"E%c" % (_TOP_BIT | halted * _HALTED | code)
+        case m.Cleared(code):
+            return b"e%c" % (_TOP_BIT | code)
+        case m.ExtraDrawn(card):
+            return b"d%c%c" % (_OUTSIDE_THE_GAME, _CARD_CODES[card])
+        case m.ExtraDiscarded(card):
+            return b"i%c%c" % (_SLOT_CODES["player_1"], _CARD_CODES[card])
+        case m.ExtraKept(slot, card):
+            return b"R%c%c" % (_SLOT_CODES[slot], _CARD_CODES[card])
+        case m.Locked(locked):
+            return b"L%c" % (_TOP_BIT | locked)
+        case m.SettingChanged(address, value):
+            return f"M{address}{value}".encode()
+    return b""
+
+
+@lru_cache(maxsize=16384)
+def _frame(seq: int, body: bytes) -> bytes:
+    checked = b"%d%b%c" % (seq, body, ETX)
+    return b"%c%b%b" % (ENQ, checked, _checksum(checked))
+
+
+class Encoder:
+    """`Lost` sends nothing, and uses up its sequence numbers."""
+
+    def __init__(self) -> None:
+        self._seq = 0
+
+    def encode(self, message: m.Message) -> list[bytes]:
+        body = _body(message)
+        if not body:
+            if isinstance(message, m.Lost):
+                self._seq = (self._seq + message.count - 1) % CYCLE + 1
+            return []
+        self._seq = 0 if body == b"S" else self._seq % CYCLE + 1
+        return [_frame(self._seq, body)] * COPIES
+
+
+def _command(text: str) -> bytes:
+    checked = b"%cOP%b%c" % (STX, text.encode(), ETX)
+    return checked + _checksum(checked)
+
+
+def lock() -> bytes:
+    return _command("LK02")
+
+
+def unlock() -> bytes:
+    return _command("LK01")
+
+
+def clear_error(code: int) -> bytes:
+    return _command(f"EC{code:02d}")

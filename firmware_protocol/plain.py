@@ -1,0 +1,43 @@
+"""What the plain readers share: a stream of text, cut where each message ends."""
+
+import re
+from abc import ABC, abstractmethod
+
+from firmware_protocol import messages as m
+
+LONGEST = 256  # bytes of one message, with any noise in front; older bytes are forgotten
+
+
+class PlainDecoder(ABC):
+    ending: re.Pattern[bytes]
+
+    def __init__(self) -> None:
+        self.frames = 0
+        self.damaged = 0
+        self.undecoded = 0
+        self._fed = 0
+        self._unfinished = b""
+
+    def feed(self, data: bytes) -> list[m.Frame]:
+        stream = self._unfinished + data
+        start = self._fed - len(self._unfinished)
+        self._fed += len(data)
+        self.undecoded += len(data)
+        found: list[m.Frame] = []
+        at = 0
+        for ending in self.ending.finditer(stream):
+            at, end = max(at, ending.end() - LONGEST), ending.end()
+            sound_before = self.frames
+            found += self.read(stream[at:end], start + at)
+            if self.frames > sound_before:
+                self.undecoded = len(stream) - end
+            at = end
+        self._unfinished = stream[at:][-LONGEST:]
+        return found
+
+    def resume(self, last: bytes) -> None:
+        self._unfinished = b""
+
+    @abstractmethod
+    def read(self, piece: bytes, offset: int) -> list[m.Frame]:
+        """Make out one piece of the stream, ending included, and count it as sound or damaged."""
