@@ -20,6 +20,11 @@ _NOISE = re.compile(rb"[^ -~]")
 _WORDS = re.compile(rb"[0-9A-Za-z]+")
 
 
+def is_code(text: str) -> bool:
+    """Whether a table may hold this: one line of printable ASCII, without its padding."""
+    return 0 < len(text) <= 128 and text == text.strip() and not _NOISE.search(text.encode())
+
+
 class Decoder(PlainDecoder):
     """A table of `codes` replaces the built-in ones, so that a misread cannot land on those."""
 
