@@ -29,3 +29,14 @@ PROTOCOLS: dict[str, Device] = {
     "bee-tek": Device(9600, False, lambda _: bee_tek.Decoder(), lambda _: bee_tek.Encoder()),
     "lines": Device(9600, False, lines.Decoder, lines.Encoder),
 }
+
+
+def protocol_of(data: bytes, codes: Codes | None = None) -> str | None:
+    """The protocol in which these bytes hold most sound frames, if they hold any."""
+    frames = {}
+    for name, device in PROTOCOLS.items():
+        decoder = device.decoder(codes)
+        decoder.feed(data)
+        frames[name] = decoder.frames
+    best = max(frames, key=frames.__getitem__)
+    return best if frames[best] else None

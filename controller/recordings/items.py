@@ -1,0 +1,60 @@
+"""What recordings hold. Each item has its `place` in the file, in words: "line 5"."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from controller.game.cards import Card
+from controller.game.tableau import Slot
+
+Stated = Literal["player", "banker", "tie", "aborted"]
+
+MOST_LINE = 16_000_000  # characters
+
+
+class NewShoe(NamedTuple):
+    """Rows that follow no `NewShoe` are unrelated coups."""
+
+    place: str
+    burnt: tuple[Card, ...] = ()
+
+
+class Draw(NamedTuple):
+    place: str
+    card: Card
+
+
+class Cut(NamedTuple):
+    place: str
+
+
+class Row(NamedTuple):
+    """A coup as someone wrote it down, right or wrong. `laid` is in the order of dealing."""
+
+    place: str
+    laid: Mapping[Slot, Card]
+    winner: Stated | None = None
+
+
+class Wire(NamedTuple):
+    """Bytes from a scanner. With no `place`, a frame is found by its offset."""
+
+    place: str | None
+    data: bytes
+    seconds: float | None = None
+
+
+class LinkChange(NamedTuple):
+    place: str
+    up: bool
+    seconds: float
+
+
+Item = NewShoe | Draw | Cut | Row | Wire | LinkChange
+
+
+class Unfit(Exception):
+    """The file cannot be read on from `place`."""
+
+    def __init__(self, place: str | None, cause: str) -> None:
+        super().__init__(cause)
+        self.place = place

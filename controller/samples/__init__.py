@@ -1,0 +1,5 @@
+"""Shoes that the simulator generated, to try `replay` and `simulate` on."""
+
+from pathlib import Path
+
+SAMPLES = Path(__file__).parent
