@@ -1,0 +1,158 @@
+"""The settings, a class a section. The reference in the docs is generated from these."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, StrictInt, ValidationInfo, model_validator
+
+from controller.config.section import AnyCase, FilePath, Port, Seconds, Section, beside_the_file
+from controller.game.bets import Pays, pay_table
+
+Money = Annotated[StrictInt, Field(ge=1, le=10**15)]
+
+
+def _topic_level(name: str) -> str:
+    if not name.isprintable() or set(name) & set("/+#"):
+        raise ValueError("it is part of every topic, so it cannot hold / + # or control characters")
+    return name
+
+
+def _device_or_url(name: str, info: ValidationInfo) -> str:
+    return name if "://" in name or name.isdigit() else str(beside_the_file(Path(name), info))
+
+
+Source = Annotated[str, Field(min_length=1), AfterValidator(_device_or_url)]
+
+
+class TableSettings(Section):
+    id: Annotated[str, Field(min_length=1, max_length=64), AfterValidator(_topic_level)]
+    """The table's name in topics. No two tables on a broker may share it."""
+    decks: Annotated[StrictInt, Field(ge=1, le=8)] = 8
+    """Decks in the shoe, 1 to 8."""
+    burn: Annotated[Literal["first-card", "fixed", "none"], AnyCase] = "first-card"
+    """The opening burn. `first-card` shows a card and burns that many more (a ten or court
+    card, ten). A shoe that runs its own burn is followed."""
+    burn_cards: Annotated[StrictInt, Field(ge=1, le=20)] = 3
+    """How many cards a `fixed` burn takes."""
+    pre_game: bool = False
+    """Deal each shoe's first coup without bets."""
+    cut_card: Annotated[Literal["one-more", "stop"], AnyCase] = "one-more"
+    """`one-more`: finish the coup in play, if any, and deal one more. `stop`: only finish it."""
+    betting_seconds: Seconds = 15
+    """The betting time. With 0, betting stays open until the first card."""
+    result_seconds: Seconds = 3
+    """The pause before betting opens again."""
+    confirm_results: bool | None = None
+    """Whether the dealer confirms each result. Unset, the dealer confirms only a result that
+    rests on a plain reader or the keypad, with no camera to bear it out."""
+    reveal: Annotated[Literal["as-drawn", "hands"], AnyCase] = "as-drawn"
+    """With `hands`, cards stay secret until turned, Player's hand first."""
+    early_card: Annotated[Literal["stand", "return"], AnyCase] = "stand"
+    """What becomes of slips when a card is drawn before the betting time is up."""
+
+
+class ScannerSettings(Section):
+    port: Source | None = None
+    """A device, or a pyserial URL such as `socket://host:4001`. Needed unless `manual`."""
+    protocol: Annotated[Literal["angel-eye", "bee-tek", "lines", "manual"], AnyCase] = "angel-eye"
+    """The scanner's make. `manual` is a table with no scanner."""
+    baud: Annotated[int, Field(ge=50, le=4_000_000)] | None = None
+    """Unset, 4800 for `angel-eye` and 9600 for the others."""
+    codes: FilePath | None = None
+    """For `lines`: a table of codes made by `tableside-calibrate reader`."""
+    double_read_seconds: Annotated[float, Field(ge=0, le=5)] = 0.3
+    """For `lines`: the same card again within this time is one swipe read twice."""
+    lock: bool = False
+    """For `angel-eye`: lock the shoe while the betting timer runs."""
+    clear_errors: bool = False
+    """For `angel-eye`: let the dealer clear the shoe's errors from the console."""
+
+    @model_validator(mode="after")
+    def _has_a_port(self) -> Self:
+        if self.port is None and self.protocol != "manual":
+            raise ValueError('scanner.port is required, unless protocol = "manual"')
+        return self
+
+
+class CameraSettings(Section):
+    source: Source | None = None
+    """A device such as `/dev/video0`, an `rtsp://` URL, a video file, or `picamera2://0`.
+    Unset, the table has no camera."""
+    profile: FilePath = Path("camera")
+    """The folder that `tableside-calibrate setup` wrote."""
+    learn: bool = False
+    """Learn the deck from cards that the scanner has named."""
+    wait_seconds: Annotated[float, Field(gt=0, le=30)] = 2
+    """The longest that a result waits for the camera to check the last card."""
+    pictures: FilePath = Path("pictures")
+    """Where each coup's pictures are kept."""
+    pictures_megabytes: Annotated[int, Field(ge=1)] = 2000
+    """The oldest pictures go when they take more than this."""
+
+
+class MqttSettings(Section):
+    host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
+    """The broker."""
+    port: Port = 1883
+    """Its port; usually 8883 with TLS."""
+    username: str | None = None
+    """The table's user name on the broker."""
+    password: Annotated[str | None, Field(exclude=True, repr=False)] = None
+    """Its password."""
+    tls: bool = False
+    """Connect with TLS. Giving `ca_file` or `cert_file` turns it on too."""
+    ca_file: FilePath | None = None
+    """The authority that signed the broker's certificate. Unset, the system's are used."""
+    cert_file: FilePath | None = None
+    """The table's client certificate."""
+    key_file: FilePath | None = None
+    """Its private key."""
+    keepalive_seconds: Annotated[int, Field(ge=2, le=300)] = 5
+    """A silent broker is given up on after about twice this."""
+    requests_per_second: Annotated[int, Field(ge=1, le=100_000)] = 100
+    """For each terminal. It may send three seconds' worth at once."""
+
+
+class JournalSettings(Section):
+    path: FilePath = Path("table.db")
+    """The journal. It belongs on a disk that really syncs."""
+    warn_megabytes: Annotated[int, Field(ge=0)] = 500
+    """Warn when its disk has less than this free."""
+
+
+class BetsSettings(Section):
+    variant: Annotated[Literal["commission", "no-commission", "ez"], AnyCase] = "commission"
+    """How Banker pays."""
+    rounding: Annotated[Literal["down", "nearest", "up"], AnyCase] = "down"
+    """For fractions of a minor unit, on each bet's return. With `nearest`, a half goes up."""
+    seats: Annotated[int, Field(ge=1, le=1000)] = 100
+    """The most seats on one terminal that may have a slip."""
+    terminal_most: Money | None = None
+    """The most that the seats of one terminal may stake together on a coup."""
+    exposure_most: Money | None = None
+    """The most that the whole table may pay in winnings on a coup."""
+    limits: dict[str, tuple[Money, Money]] = Field(
+        default={
+            "player": (100, 100_000),
+            "banker": (100, 100_000),
+            "tie": (100, 10_000),
+            "player_pair": (100, 5_000),
+            "banker_pair": (100, 5_000),
+        }
+    )
+    """The bets on offer, each with `[least, most]` for one seat."""
+    pays: dict[str, dict[str, str]] = Field(default={})
+    """Changes to pay tables, such as `tie = { win = 9 }`."""
+
+    def pay_tables(self) -> dict[str, Pays]:
+        return {bet: pay_table(bet, self.variant, self.pays.get(bet, {})) for bet in self.limits}
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        for bet, (least, most) in self.limits.items():
+            if least > most:
+                raise ValueError(f"bets.limits.{bet}: the least, {least}, is above the most")
+        for bet in self.pays.keys() - self.limits.keys():
+            raise ValueError(f"bets.pays.{bet}: that bet is not on offer in [bets.limits]")
+        self.pay_tables()
+        return self

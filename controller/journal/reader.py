@@ -1,0 +1,78 @@
+"""Questions put to a journal. A reader never blocks the table."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from controller.errors import CannotRun
+from controller.journal.records import FIRST_HASH, Record
+from controller.journal.schema import LANDMARK, check_format, unusable
+
+_SENDABLE = "NOT EXISTS (SELECT 1 FROM withdrawn WHERE id BETWEEN first AND last)"
+_END = 2**63 - 1
+
+
+class Reader:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def select(self, clause: str, *values: object) -> Iterator[Record]:
+        """`clause` follows WHERE, and is never built from anyone's text."""
+        return map(Record._make, self.db.execute(f"SELECT * FROM records WHERE {clause}", values))
+
+    def first(self, clause: str, *values: object) -> Record | None:
+        return next(self.select(f"{clause} LIMIT 1", *values), None)
+
+    def records(self, after: int = 0) -> Iterator[Record]:
+        return self.select("id > ? ORDER BY id", after)
+
+    def head(self) -> tuple[int, bytes]:
+        last = self.first("1 ORDER BY id DESC")
+        return (last.id, last.hash) if last else (0, FIRST_HASH)
+
+    def mark(self, name: str) -> Any:
+        row = self.db.execute("SELECT value FROM marks WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
+
+    def last_numbered(self, kind: Literal["event", "ledger"]) -> Record | None:
+        return self.first(f"kind = '{kind}' ORDER BY number DESC")
+
+    def numbered(self, kind: Literal["event", "ledger"], after: int, most: int) -> list[Record]:
+        clause = f"kind = '{kind}' AND number > ? AND {_SENDABLE} ORDER BY number LIMIT ?"
+        return list(self.select(clause, after, most))
+
+    def outgoing(self, after: int, most: int) -> list[Record]:
+        clause = f"id > ? AND kind IN ('event', 'ledger') AND {_SENDABLE} ORDER BY id LIMIT ?"
+        return list(self.select(clause, after, most))
+
+    def settlements(self, terminal: str, after_seq: int, before_id: int | None) -> Iterator[Record]:
+        start = self.first("kind = 'event' AND number <= ? ORDER BY number DESC", after_seq)
+        clause = f"key = ? AND id > ? AND id < ? AND {_SENDABLE} ORDER BY id"
+        return self.select(clause, terminal, start.id if start else 0, before_id or _END)
+
+    def landmarks(self, shoe: int, coup: int) -> list[Record]:
+        """The coup's result or void, and its corrections."""
+        clause = f"{LANDMARK} AND shoe = ? AND coup = ? AND kind = 'event' ORDER BY id"
+        return list(self.select(clause, shoe, coup))
+
+    def shoe_start(self, shoe: int = _END) -> Record | None:
+        """The `carried` note that opens this shoe, or the last shoe before it."""
+        order = "ORDER BY shoe DESC, coup DESC"
+        return self.first(f"{LANDMARK} AND shoe <= ? AND type = 'carried' {order}", shoe)
+
+
+@contextmanager
+def open_reader(path: Path) -> Iterator[Reader]:
+    """A read-only snapshot, which stays the same while the table deals on."""
+    if not path.is_file():
+        raise CannotRun(f"there is no journal at {path}")
+    try:
+        uri = f"{path.resolve().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as db:
+            db.execute("BEGIN")
+            check_format(db, path)
+            yield Reader(db)
+    except sqlite3.Error as error:
+        raise unusable(path, error) from error

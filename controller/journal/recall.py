@@ -1,0 +1,104 @@
+"""Bringing back from the journal what the table needs: its state, old coups, old answers."""
+
+import json
+from collections.abc import Iterator
+
+from controller.journal.reader import Reader
+from controller.journal.records import (
+    FIRST_HASH,
+    Record,
+    build,
+    chained,
+    read_entry,
+    read_input,
+    request_key,
+)
+from controller.journal.schema import LANDMARK
+from controller.table import State, evolve
+from controller.table.facts import SlipAccepted, SlipRefused
+from controller.table.inputs import Bet, Moment, Past
+
+# `Booted` comes next, and drops all that was timed.
+_UNTIMED = Moment(0, 0)
+
+
+class Altered(Exception):
+    pass
+
+
+def recover(journal: Reader) -> State:
+    """Fold the current shoe, less the slips of its finished coups."""
+    state = State()
+    start = journal.shoe_start()
+    if start is None:
+        if journal.head()[0]:
+            raise Altered("no shoe starts in it")
+        return state
+    clause = f"{LANDMARK} AND shoe = ? AND type != 'correction' ORDER BY coup DESC, id DESC"
+    coup_start = journal.first(clause, start.shoe) or start
+    for record in journal.select(
+        "id >= ? AND kind != 'input' AND (key IS NULL OR (type = 'slip' AND id > ?)) ORDER BY id",
+        start.id,
+        coup_start.id,
+    ):
+        _check(journal, record)
+        state = evolve(state, read_entry(record, _UNTIMED))
+    line = journal.last_numbered("ledger")
+    return state._replace(ledger=max(state.ledger, line.number or 0 if line else 0))
+
+
+def _check(journal: Reader, record: Record) -> None:
+    before = journal.first("id = ?", record.id - 1)
+    if chained(before.hash if before else FIRST_HASH, record.id, record.content) != record.hash:
+        raise Altered(f"record {record.id} does not match its hash")
+
+
+def past_coup(journal: Reader, shoe: int, coup: int, state: State) -> Past | None:
+    """What a correction of that coup needs, or `None` if there is no such finished coup."""
+    landmarks = journal.landmarks(shoe, coup)
+    endings = [record for record in landmarks if record.type != "correction"]
+    slips = _last_slips(journal, shoe, coup)
+    # A coup cut off by a lost tail has slips and no ending.
+    if not endings and not (slips and shoe < state.shoe.number):
+        return None
+    return Past(endings[0].number if endings else None, len(landmarks) - len(endings), slips)
+
+
+def _last_slips(journal: Reader, shoe: int, coup: int) -> tuple[SlipAccepted, ...]:
+    slips: dict[tuple[str, int], SlipAccepted] = {}
+    for record in coup_records(journal, shoe, coup):
+        if record.type == "slip":
+            slip = build(SlipAccepted, json.loads(record.body))
+            slips[slip.terminal, slip.seat] = slip
+        elif record.type == "marked" and json.loads(record.body)["mark"] == "slips-returned":
+            slips.clear()
+    return tuple(slip for slip in slips.values() if slip.bets)
+
+
+def coup_records(journal: Reader, shoe: int, coup: int) -> Iterator[Record]:
+    """The coup's records, from the end of the one before it to its own."""
+    before = journal.landmarks(shoe, coup - 1)
+    start = before[0] if before else journal.shoe_start(shoe)
+    if start is None or start.shoe != shoe:
+        return
+    for record in journal.records(start.id):
+        if record.type == "carried":
+            return
+        if (record.shoe, record.coup) == (shoe, coup):
+            yield record
+            if record.type in ("result", "void"):
+                return
+
+
+def earlier_answer(journal: Reader, bet: Bet, shoe: int) -> str | None:
+    """How this request was answered before: "accepted", or the reason for refusing it."""
+    # An id is used once a shoe, so this looks back over the terminal's last few shoes.
+    key = request_key(bet.terminal, bet.id)
+    answers = list(journal.select("key = ? ORDER BY id DESC LIMIT 4", key))
+    for answer in answers:
+        asked = journal.first("id < ? AND kind = 'input' ORDER BY id DESC", answer.id)
+        if asked and read_input(asked)[0] == bet:
+            if answer.type == SlipRefused.type:
+                return str(json.loads(answer.body)["reason"])
+            return "accepted"
+    return "malformed" if answers and answers[0].shoe == shoe else None

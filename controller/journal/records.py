@@ -1,0 +1,102 @@
+"""A journal's rows: how inputs and facts are written down, read back and chained."""
+
+import hashlib
+import json
+from functools import cache
+from typing import Any, Literal, NamedTuple, TypeVar, get_args
+
+from pydantic import TypeAdapter
+
+from controller.table import Entry, as_message
+from controller.table.facts import FACTS, Settlement, SlipAccepted, SlipRefused
+from controller.table.inputs import Input, Moment, Scanned
+from firmware_protocol.messages import Message
+
+T = TypeVar("T")
+
+FIRST_HASH = bytes(32)
+
+_INPUTS: dict[str, type[Input]] = {kind.__name__: kind for kind in get_args(Input)}
+_MESSAGES: dict[str, type[Message]] = {kind.__name__: kind for kind in get_args(Message)}
+
+to_json = json.JSONEncoder(separators=(",", ":"), default=vars, check_circular=False).encode
+
+
+class Content(NamedTuple):
+    """An event's or ledger line's `body` is the very text that is published."""
+
+    kind: Literal["input", "event", "ledger", "note"]
+    type: str
+    shoe: int
+    coup: int
+    number: int | None
+    key: str | None  # finds a terminal's settlements, and the answer to its request
+    body: str
+
+
+class Record(NamedTuple):
+    id: int
+    kind: Literal["input", "event", "ledger", "note"]
+    type: str
+    shoe: int
+    coup: int
+    number: int | None
+    key: str | None
+    body: str
+    hash: bytes
+
+    @property
+    def content(self) -> Content:
+        return Content(*self[1:-1])
+
+
+def chained(previous: bytes, record_id: int, content: Content) -> bytes:
+    kind, name, shoe, coup, number, key, body = content
+    text = f"{record_id}\n{kind}\n{name}\n{shoe}\n{coup}\n{number or ''}\n{key or ''}\n{body}"
+    return hashlib.sha256(previous + text.encode()).digest()
+
+
+def request_key(terminal: str, request_id: str | int) -> str:
+    return f"{terminal}/{to_json(request_id)}"
+
+
+def input_content(given: Input, now: Moment, shoe: int, coup: int) -> Content:
+    body = {"at": now, **vars(given)}
+    if isinstance(given, Scanned):
+        body["message"] = {"is": type(given.message).__name__, **vars(given.message)}
+    return Content("input", type(given).__name__, shoe, coup, None, None, to_json(body))
+
+
+def entry_content(entry: Entry) -> Content:
+    fact, key = entry.fact, None
+    if isinstance(fact, Settlement):
+        key = fact.terminal
+    elif isinstance(fact, SlipAccepted | SlipRefused):
+        key = request_key(fact.terminal, fact.id)
+    body = to_json(vars(fact) if fact.kind == "note" else as_message(entry))
+    return Content(fact.kind, fact.type, entry.shoe, entry.coup, entry.number, key, body)
+
+
+def read_input(record: Record) -> tuple[Input, Moment]:
+    body = json.loads(record.body)
+    now = Moment(*body["at"])
+    if record.type == Scanned.__name__:
+        message = body["message"]
+        return Scanned(build(_MESSAGES[message["is"]], message), body["raw"]), now
+    return build(_INPUTS[record.type], body), now
+
+
+def read_entry(record: Record, at: Moment) -> Entry:
+    """`at` is the moment of the input before it."""
+    fact = build(FACTS[record.type], json.loads(record.body))
+    return Entry(fact, record.shoe, record.coup, record.number, at)
+
+
+def build(kind: type[T], fields: dict[str, Any]) -> T:
+    built: T = _adapter(kind).validate_python(fields)  # type: ignore[arg-type]
+    return built
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

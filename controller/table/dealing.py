@@ -1,0 +1,47 @@
+"""Putting a card on the table, whichever witness reports it."""
+
+from controller.table.betting import bar, forgo_betting
+from controller.table.facts import Irregularity, Reading
+from controller.table.shoe import count_check, discard_extra, end_burn
+from controller.table.turn import Turn
+from controller.table.wagers import return_slips
+
+
+def card_out(turn: Turn) -> None:
+    """A card has left the shoe, so betting closes before anything else is said."""
+    state = turn.state
+    early = state.coup.betting == "open" and state.timer is not None
+    barred = bar(state)
+    forgo_betting(turn, barred if barred in _NO_BETS else "card")
+    if early:
+        turn.report("early-card", "a card was drawn before the betting time was up")
+        if state.rules.early_card == "return":
+            return_slips(turn)
+
+
+_NO_BETS = ("pre-game", "suspect-shoe", "kept-card", "shoe-ended")
+
+
+def begin_coup(turn: Turn) -> None:
+    end_burn(turn)
+    card_out(turn)
+    while turn.state.extras:
+        discard_extra(turn)
+    if turn.state.shoe.ended:
+        turn.report("after-last-coup", "a coup was dealt after the shoe's last")
+
+
+def first_card_missed(turn: Turn) -> None:
+    turn.emit(Irregularity("first-card-missed", "the coup began unseen"))
+    # A table that knew it was blind had closed betting in time.
+    if turn.state.coup.closed_by != "blind" and ("blind", None) not in turn.state.coup.reported:
+        return_slips(turn)
+
+
+def record(turn: Turn, reading: Reading) -> None:
+    """Take a witness's word. The coup must have begun."""
+    before = turn.state.coup.cards.get(reading.slot)
+    turn.emit(reading)
+    card = turn.state.coup.cards[reading.slot].value
+    if before is None or before.value != card:
+        count_check(turn, card)

@@ -1,0 +1,161 @@
+"""Everything that can happen to the table.
+
+The journal stores these by name and field: add fields with defaults, and rename nothing.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from controller.game.cards import Card
+from controller.game.felt import Felt
+from controller.game.tableau import Slot
+from controller.table.facts import SlipAccepted
+from controller.table.rules import HouseRules
+from firmware_protocol.messages import Message
+
+
+class Moment(NamedTuple):
+    """When an input arrived. The wall clock only labels; the steady clock times."""
+
+    wall_ms: int
+    steady_ms: int
+
+
+@dataclass(frozen=True)
+class Booted:
+    """The daemon started, `blind_ms` after it last watched the table, if that is known.
+
+    The table has no witness until `LinkChanged` or `CameraChanged` says so.
+    """
+
+    rules: HouseRules
+    blind_ms: int | None = None
+    settings: Mapping[str, Any] | None = None  # for the audit trail alone
+
+
+@dataclass(frozen=True)
+class Stopping:
+    pass
+
+
+@dataclass(frozen=True)
+class Tick:
+    """Nothing happened, but a timer may have run out."""
+
+
+@dataclass(frozen=True)
+class Scanned:
+    message: Message
+    raw: str = ""  # the frame, in hex
+
+
+@dataclass(frozen=True)
+class LinkChanged:
+    up: bool
+
+
+@dataclass(frozen=True)
+class CameraChanged:
+    ok: bool
+
+
+@dataclass(frozen=True)
+class DiskChanged:
+    ok: bool
+
+
+@dataclass(frozen=True)
+class TailLost:
+    """Numbers as high as these were once used, by records that the journal no longer has.
+
+    Records after `sound_record` may clash with them, and are never sent. `unsent` holds the
+    results, voids and corrections among those.
+    """
+
+    seq: int
+    ledger: int
+    shoe: int
+    sound_record: int
+    unsent: tuple[Mapping[str, Any], ...] = ()
+
+
+@dataclass(frozen=True)
+class Bet:
+    terminal: str
+    id: str | int
+    shoe: int
+    coup: int
+    seat: int
+    bets: Mapping[str, int]
+
+
+ActionName = Literal[
+    "open-betting",
+    "close-betting",
+    "turn",
+    "key-card",
+    "replace-card",
+    "take-back",
+    "rebuild",
+    "discard-extra",
+    "keep-extra",
+    "confirm",
+    "void",
+    "pause",
+    "resume",
+    "end-burn",
+    "cut-card",
+    "new-shoe",
+    "clear-shoe",
+    "clear-error",
+    "acknowledge",
+    "handover",
+]
+
+
+@dataclass(frozen=True)
+class Action:
+    """A person's word. It does nothing unless `shoe`, `coup` and `version`, where given, are
+    those of the table's present view."""
+
+    name: ActionName
+    by: str = ""
+    supervisor: bool = True
+    why: str = ""
+    shoe: int | None = None
+    coup: int | None = None
+    version: int | None = None
+    slot: Slot | None = None
+    card: Card | None = None
+    dealer: str | None = None
+
+
+@dataclass(frozen=True)
+class Past:
+    """What the journal holds of a finished coup, which the table's state does not keep."""
+
+    seq: int | None  # of its result or void; `None` if that went with a lost tail
+    corrections: int = 0
+    slips: tuple[SlipAccepted, ...] = ()
+
+
+@dataclass(frozen=True)
+class Correct:
+    """A supervisor restates a finished coup. With no cards, it becomes void."""
+
+    shoe: int
+    coup: int
+    why: str
+    player: tuple[Card, ...] = ()
+    banker: tuple[Card, ...] = ()
+    by: str = ""
+    supervisor: bool = True
+    revision: int | None = None  # the one that this will be, so that a repeat does nothing
+    past: Past | None = None
+
+
+Input = (
+    Booted | Stopping | Tick | Scanned | Felt | LinkChanged | CameraChanged | DiskChanged
+    | TailLost | Bet | Action | Correct
+)  # fmt: skip

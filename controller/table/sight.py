@@ -1,0 +1,109 @@
+"""Going blind, and seeing again: restarts, lost links, a failing disk, a lost journal tail."""
+
+from dataclasses import replace
+
+from controller.table.betting import close_betting, forgo_betting
+from controller.table.facts import (
+    Configured,
+    Irregularity,
+    ShoeStarted,
+    Sight,
+    SightChanged,
+)
+from controller.table.inputs import Booted, TailLost
+from controller.table.placing import camera_leads
+from controller.table.rules import SAFE_BLIND_MS
+from controller.table.shoe import carried, start_shoe
+from controller.table.turn import Turn
+
+# A record kept elsewhere can lag the numbers that were really sent.
+SEQ_MARGIN = 10_000
+LEDGER_MARGIN = 1_000_000
+
+
+def boot(turn: Turn, booted: Booted) -> None:
+    rules, state = booted.rules, turn.state
+    blind_ms = SAFE_BLIND_MS + 1 if booted.blind_ms is None else booted.blind_ms
+    keypad_only = rules.scanner == "none" and not rules.camera
+    sight = Sight(
+        felt_stale=state.sight.felt_stale or not state.coup.cards,
+        blind_since_ms=None if keypad_only else turn.now.steady_ms - blind_ms,
+    )
+    turn.emit(Configured(rules))
+    turn.emit(SightChanged(sight))
+    if state.shoe.number:
+        go_blind(turn)
+    else:
+        burning = rules.scanner == "reader" and rules.burn != "none"
+        start_shoe(turn, burning=burning, whole=rules.scanner == "reader")
+
+
+def go_blind(turn: Turn) -> None:
+    state = turn.state
+    untouched = state.coup.betting == "due" and (state.shoe.burning or state.shoe.ended)
+    if not (untouched or state.paused):
+        forgo_betting(turn, "blind")
+
+
+def witnesses_changed(turn: Turn, *, link_up: bool, camera_ok: bool) -> None:
+    state = turn.state
+    old = state.sight
+    if (link_up, camera_ok) == (old.link_up, old.camera_ok):
+        return
+    since_ms = None if link_up or camera_ok else turn.now.steady_ms
+    turn.emit(
+        SightChanged(replace(old, link_up=link_up, camera_ok=camera_ok, blind_since_ms=since_ms))
+    )
+    if since_ms is not None:
+        go_blind(turn)
+        if state.coup.cards:
+            turn.report("blind", "the table lost sight of the cards in mid-coup")
+    elif old.blind_since_ms is not None:
+        _see_again(turn, turn.now.steady_ms - old.blind_since_ms)
+    elif not (link_up or turn.state.watching):
+        close_betting(turn, "blind")
+    elif not camera_ok and state.rules.scanner == "reader" and camera_leads(state):
+        turn.hold("blind", "the camera failed while it stood in for the reader")
+
+
+def _see_again(turn: Turn, blind_ms: int) -> None:
+    state = turn.state
+    plain = state.rules.scanner == "reader" and not state.watching
+    mid_burn = plain and state.shoe.burning and state.shoe.burnt
+    if not (state.coup.cards or state.slips.terminals or mid_burn) or state.coup.final:
+        return
+    if blind_ms > SAFE_BLIND_MS:
+        turn.hold("blind", "the table was blind for long enough to miss a whole coup")
+    elif plain:
+        turn.hold("blind", "the table was blind, and a plain reader cannot show what was missed")
+
+
+def disk_changed(turn: Turn, ok: bool) -> None:
+    turn.emit(SightChanged(replace(turn.state.sight, disk_ok=ok)))
+    if not ok:
+        close_betting(turn, "disk")
+
+
+def lose_tail(turn: Turn, lost: TailLost) -> None:
+    """Jump past every number that may have been used: `seq`, ledger line and shoe.
+
+    The coup on the table is not voided, since its result may be among what was lost.
+    """
+    state = turn.state
+    number = max(state.shoe.number, lost.shoe) + 1
+    carry = replace(
+        carried(state, number, whole=False),
+        seq=max(state.seq, lost.seq) + SEQ_MARGIN,
+        ledger=max(state.ledger, lost.ledger) + LEDGER_MARGIN,
+    )
+    turn.emit(carry, 1, number)
+    detail = (
+        f"the journal had reached seq {lost.seq}, and has lost its tail; shoe {state.shoe.number} "
+        f"is cut off at coup {state.coup.number}, and numbers jump so that none is used twice"
+    )
+    turn.emit(Irregularity("journal-tail-lost", detail, unsent=lost.unsent))
+    turn.emit(ShoeStarted(state.rules.decks, state.shoe.burning and not state.shoe.burnt))
+    if state.coup.betting == "closed":
+        forgo_betting(turn, "blind")
+    if state.rules.scanner == "reader" and lost.sound_record:
+        turn.hold("blind", "the reader's place in the coup was lost with the journal's tail")
