@@ -9,6 +9,7 @@ from firmware_protocol.plain import PlainDecoder
 
 CUT = "CUT"
 PADDING = b" \t\r\n\x02\x03"  # many readers wrap a code in STX and ETX
+DOUBLE_READ_SECONDS = 0.3  # the same card again within this is one swipe, read twice
 
 STUDIO_CODES = {
     f"{suit_code}{rank_code:02d}0": rank + suit

@@ -23,8 +23,8 @@ _SQLITE = b"SQLite format 3\0"
 class Recording:
     path: Path
     kind: Kind
-    items: Iterator[Item]  # none for a journal, which has a reader of its own
-    protocol: str | None  # if the file names one
+    items: Iterator[Item]
+    header: captures.Header | None  # of a timed capture
     share_read: Callable[[], float]
 
 
@@ -37,20 +37,29 @@ def open_recording(path: Path) -> Iterator[Recording]:
     with io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace") as as_text:
         with _explained(path):
             size = os.fstat(file.fileno()).st_size
-            kind, items, protocol = _choose(path.suffix.lower(), file, _lines(as_text))
-        yield Recording(
-            path, kind, _checked(path, items), protocol, lambda: file.tell() / size if size else 0
-        )
+            if file.peek().startswith(_SQLITE):
+                recording = _journal(path)
+            else:
+                kind, items, header = _choose(path.suffix.lower(), file, _lines(as_text))
+                recording = Recording(
+                    path, kind, _checked(path, items), header, lambda: size and file.tell() / size
+                )
+        yield recording
+
+
+def _journal(path: Path) -> Recording:
+    from controller.recordings.journals import JournalFile  # slow to load
+
+    journal = JournalFile(path)
+    items = _checked(path, journal.items())
+    return Recording(path, "journal", items, None, lambda: journal.share_read)
 
 
 def _choose(
     suffix: str, file: io.BufferedReader, lines: Iterator[str]
-) -> tuple[Kind, Iterator[Item], str | None]:
-    start = file.peek()[:256]
-    if start.startswith(_SQLITE):
-        return "journal", iter(()), None
-    if f'"{captures.FORMAT}"'.encode() in start:
-        return "wire", captures.read_timed(lines), captures.protocol_of(next(lines))
+) -> tuple[Kind, Iterator[Item], captures.Header | None]:
+    if f'"{captures.FORMAT}"'.encode() in file.peek()[:256]:
+        return "wire", captures.read_timed(lines), captures.read_header(next(lines))
     if suffix not in SUFFIXES:
         known = ", ".join(SUFFIXES)
         raise Unfit(None, f"a recording is a journal, a timed capture or a file ending in {known}")

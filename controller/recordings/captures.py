@@ -4,8 +4,9 @@ import json
 import re
 import reprlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from controller.recordings.items import Item, LinkChange, Unfit, Wire
 from controller.recordings.results import parse_json
@@ -14,6 +15,11 @@ from firmware_protocol import PROTOCOLS
 FORMAT = "tableside-capture"
 VERSION = 1
 MOST_SECONDS = 1e9
+
+
+class Header(NamedTuple):
+    protocol: str
+    started_ms: int
 
 
 def read_bin(file: BinaryIO) -> Iterator[Item]:
@@ -50,13 +56,15 @@ def _line(**fields: object) -> str:
     return json.dumps(fields) + "\n"
 
 
-def protocol_of(header: str) -> str:
-    match parse_json(header.rstrip(), 1):
+def read_header(line: str) -> Header:
+    match parse_json(line.rstrip(), 1):
         case {"v": int(version)} if version > VERSION:
             raise Unfit("line 1", f"this capture has version {version}, from a later tableside")
-        case {"protocol": str(protocol)} if protocol in PROTOCOLS:
-            return protocol
-    raise Unfit("line 1", f"expected a protocol: {', '.join(PROTOCOLS)}")
+        case {"protocol": str(protocol), "started": str(started)} if protocol in PROTOCOLS:
+            with suppress(ValueError):
+                if (time := datetime.fromisoformat(started)).year in range(1970, 9000):
+                    return Header(protocol, round(time.timestamp() * 1000))
+    raise Unfit("line 1", f'expected a time, "started", and a "protocol": {", ".join(PROTOCOLS)}')
 
 
 def read_timed(lines: Iterable[str]) -> Iterator[Item]:

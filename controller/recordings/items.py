@@ -1,10 +1,11 @@
 """What recordings hold. Each item has its `place` in the file, in words: "line 5"."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from controller.game.cards import Card
 from controller.game.tableau import Slot
+from controller.table.inputs import Input, Moment
 
 Stated = Literal["player", "banker", "tie", "aborted"]
 
@@ -49,7 +50,14 @@ class LinkChange(NamedTuple):
     seconds: float
 
 
-Item = NewShoe | Draw | Cut | Row | Wire | LinkChange
+class Journalled(NamedTuple):
+    place: str
+    given: Input
+    now: Moment
+    events: list[dict[str, Any]]  # as they were published
+
+
+Item = NewShoe | Draw | Cut | Row | Wire | LinkChange | Journalled
 
 
 class Unfit(Exception):

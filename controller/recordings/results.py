@@ -54,11 +54,15 @@ def _fields(records: Iterable[tuple[str, object]]) -> Iterator[Fields]:
 
 
 def _text(value: object) -> str:
-    return " ".join(map(_word, value)) if isinstance(value, list) else _word(value)
+    if not isinstance(value, list):
+        return _word(value)
+    words = [_word(card) for card in value]
+    # A third card may be absent. Had an earlier one been dropped, the rest would move up.
+    return " ".join([word or "null" for word in words[:2]] + words[2:])
 
 
 def _word(value: object) -> str:
     if isinstance(value, dict):
         fields = {squeezed(key): inner for key, inner in value.items()}
-        value = next((fields[key] for key in _CARD_KEYS if key in fields), value)
+        value = next((fields[key] for key in _CARD_KEYS if key in fields), "unnamed")
     return tidy(str(value))

@@ -2,6 +2,7 @@
 
 import re
 import reprlib
+import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 
@@ -41,7 +42,7 @@ def squeezed(text: str) -> str:
 
 def tidy(cell: str) -> str:
     """A cell without what spreadsheets add; empty for any of the ways to write nothing."""
-    text = cell.strip().strip("=\"'\u200b\ufeff").strip()
+    text = unicodedata.normalize("NFKC", cell).strip().strip("=\"'\u200b\ufeff").strip()
     if text.casefold().strip("-–—.") in _BLANKS:
         return ""
     number = _WHOLE_NUMBER.fullmatch(text)

@@ -10,8 +10,8 @@ from controller.simulator.script import BETWEEN_COUPS_SECONDS, BURST_SECONDS, CA
 from controller.simulator.shoes import Burn
 from firmware_protocol import PROTOCOLS, Codes
 from firmware_protocol import messages as m
+from firmware_protocol.lines import DOUBLE_READ_SECONDS
 
-_DOUBLE_READ_SECONDS = 0.3
 _MOST_HELD_BYTES = 4096
 
 
@@ -36,7 +36,7 @@ def as_captured(items: Iterable[Item], protocol: str, codes: Codes | None = None
             case Wire(data=data, seconds=seconds) if seconds is not None:
                 said = [frame.message for frame in decoder.feed(data)]
                 gaps = [equal_cards.gap(message, seconds) or 0 for message in said]
-                least = EQUAL_CARDS_SECONDS * any(gap >= _DOUBLE_READ_SECONDS for gap in gaps)
+                least = EQUAL_CARDS_SECONDS * any(gap >= DOUBLE_READ_SECONDS for gap in gaps)
                 yield Cue(max(seconds - clock, 0), data, next(iter(said), None), least, unplugged)
                 clock, unplugged = seconds, False
     if held:
@@ -85,7 +85,7 @@ def _messages(
         if isinstance(item, Wire):
             for frame in decoder.feed(item.data):
                 gap = equal_cards.gap(frame.message, item.seconds)
-                if gap is None or gap >= _DOUBLE_READ_SECONDS:
+                if gap is None or gap >= DOUBLE_READ_SECONDS:
                     yield item.place or f"offset {frame.offset}", frame.message
 
 

@@ -17,9 +17,9 @@ from controller.simulator.script import (
 from controller.simulator.shoes import Shoe, shoes_of
 from firmware_protocol import PROTOCOLS, Codes
 from firmware_protocol import messages as m
+from firmware_protocol.lines import DOUBLE_READ_SECONDS
 
-# On `lines`, two equal cards closer than 0.3 s would be taken for one double read.
-EQUAL_CARDS_SECONDS = 0.45
+EQUAL_CARDS_SECONDS = 1.5 * DOUBLE_READ_SECONDS
 UNPLUGGED_SECONDS = 1.0
 _BYTE_SECONDS = 0.005
 _NOISE = bytes(range(0xF8, 0x100))  # what an idle line makes of a spike

@@ -19,7 +19,7 @@ COUPS = [
         "banker",
     ),
 ]
-CAPTURE = '{"format": "tableside-capture", "v": 1, "protocol": "lines"}\n'
+CAPTURE = '{"format": "tableside-capture", "v": 1, "protocol": "lines", "started": "2026-03-03"}\n'
 
 
 @pytest.fixture
@@ -147,6 +147,7 @@ def test_captures(read):
         ("a.jsonl", '{"type": "card"}\n{"player"', "line 2: bad JSON"),
         ("a.json", "[" * 100_000, "too deep"),
         ("a.json", '[{"cards": 1}]', "item 1: expected the cards"),
+        ("a.json", '[{"player": [null, 1, 2], "banker": [1, 2]}]', "'null' is not a card"),
         ("a.hex", "05 3\n", "line 1: '05 3' is not pairs of hex digits"),
         ("a.capture", CAPTURE.replace("1", "2"), "version 2"),
         ("a.capture", CAPTURE + '{"t": NaN, "hex": ""}\n', 'line 2: expected "t"'),

@@ -66,6 +66,6 @@ def test_record_saves_what_simulate_deals(tmp_path):
             assert recorder.wait(60) == 0
             assert "0 damaged" in recorder.stderr.read()
     with open_recording(capture) as recording:
-        assert recording.protocol == "bee-tek"
+        assert recording.header.protocol == "bee-tek"
         saved = b"".join(item.data for item in recording.items if isinstance(item, Wire))
     assert saved == b"".join(cue.data for cue in cues_of(shuffled(4), "bee-tek"))

@@ -15,6 +15,7 @@ import typer
 from controller.errors import CannotRun
 from controller.recordings import Recording, open_recording
 from controller.recordings.items import Item, Wire
+from controller.recordings.journals import results_of
 from controller.scanner.codes import load_codes
 from controller.scanner.options import CodesOption, ProtocolName
 from controller.simulator.captures import as_captured, cards_of
@@ -96,7 +97,7 @@ def simulate(
             )
         first = next(cues, None)  # a file that cannot be read is refused before anyone waits
         if first is None:
-            raise CannotRun(f"{file} holds no whole coup that {captured_as} could have sent")
+            raise CannotRun(f"{file} holds no whole coup")
         if tcp is None and link is None and (file or fault or fault_rate):
             # A pseudo-terminal that is unplugged comes back under another name.
             link = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "scanner"
@@ -110,8 +111,12 @@ def _opened(
     recording: Recording, protocol: str | None, codes: Codes | None
 ) -> tuple[Iterator[Item], str | None]:
     """Its items; and, for a capture, the protocol that it is in."""
-    if recording.kind != "wire" or recording.protocol:
-        return recording.items, recording.protocol
+    if recording.header:
+        return recording.items, recording.header.protocol
+    if recording.kind == "journal":
+        return results_of(recording.items), None
+    if recording.kind == "shoe":
+        return recording.items, None
     opening = list(islice(recording.items, 16))
     data = b"".join(item.data for item in opening if isinstance(item, Wire))
     return chain(opening, recording.items), protocol_of(data, codes) or protocol or "angel-eye"

@@ -1,0 +1,175 @@
+"""What a replay found: the table's events, or a readable line for each coup."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+from controller.game.cards import Card
+from controller.game.tableau import hands_of
+from controller.table import Entry, State, as_message
+from controller.table.facts import Correction, Irregularity, Result, ShoeEnded, Void
+from controller.table.state import Coup
+
+Discrepancy = Literal["tableau", "winner", "count", "journal"]
+
+_DISCREPANCIES: dict[str, Discrepancy] = {
+    "overdraw": "tableau",
+    "missing-card": "tableau",
+    "wrong-hand": "tableau",
+    "verdict-mismatch": "winner",
+    "impossible-card": "count",
+}
+_SUMMARY: dict[Discrepancy, str] = {
+    "tableau": "against the tableau",
+    "winner": "with a wrong stated result",
+    "count": "with an impossible card",
+    "journal": "where the journal's events are not those of its inputs",
+}
+_WINS = {"player": "Player wins", "banker": "Banker wins", "tie": "Tie"}
+
+
+class Report:
+    """With `as_json`, `write` gets events alone, and `file` is added to each if it is given."""
+
+    def __init__(
+        self, write: Callable[[str], object], *, as_json: bool = False, file: str | None = None
+    ) -> None:
+        self._write, self._as_json, self._file = write, as_json, file
+        self.winners: Counter[str] = Counter()
+        self.discrepancies: Counter[Discrepancy] = Counter()
+        self._others: Counter[str] = Counter()
+        self._remarks: list[str] = []
+        self._held: list[tuple[str, Irregularity]] = []
+        self._record_at_fault = False
+
+    def take(self, entries: Iterable[Entry], state: State, place: str) -> None:
+        """The entries of one step, and the state after it."""
+        for entry in entries:
+            fact = entry.fact
+            if fact.kind != "event":
+                continue
+            if self._as_json:
+                self._event(entry, place)
+            if isinstance(fact, Result):
+                self._result(entry, fact, place)
+            elif isinstance(fact, Void):
+                self._void(entry, fact, state.last, place)
+            elif isinstance(fact, Irregularity):
+                self._irregularity(entry, fact, place)
+            elif isinstance(fact, Correction):
+                now = "void" if fact.void else _hands(fact.player, fact.banker)
+                self.note(place, f"corrected to {now}", entry)
+            elif isinstance(fact, ShoeEnded):
+                cards = f"{fact.dealt} dealt, {fact.burnt} burnt, {fact.discarded} discarded"
+                coups = _count(fact.coups, "coup")
+                self.note(place, f"shoe {entry.shoe} ends after {coups}; cards: {cards}")
+
+    def blame_the_record(self) -> None:
+        """Whatever holds up the present coup is how it was written down, and is never put right."""
+        self._record_at_fault = True
+
+    def differs(self, place: str) -> None:
+        self.discrepancies["journal"] += 1
+        self._remarks.append(f"It first differs from its replay at {place}.")
+        self.note(place, "DISCREPANCY: this input no longer gives the events that were published")
+
+    def unplaced(self, place: str, cards: int) -> None:
+        self._others["unplaced card"] += cards
+        self.note(place, f"{_count(cards, 'card')} from here on cannot be placed with certainty")
+
+    def note(self, place: str, text: str, entry: Entry | None = None) -> None:
+        if not self._as_json:
+            coup = f"shoe {entry.shoe} coup {entry.coup}" if entry else ""
+            self._write(f"{place:<13} {coup:<16} {text}\n")
+
+    def end(self, state: State, place: str, damaged: int = 0) -> None:
+        self._others["damaged frame"] += damaged
+        if state.coup.cards:
+            self._settle(None, *_public(state.coup))
+            self._remarks.append(f"It stops in mid-coup, at {place}.")
+
+    def summary(self) -> str:
+        wins = ", ".join(f"{hand} {self.winners[hand.lower()]:,}" for hand in ("Banker", "Player"))
+        counts = [f"{_count(self.winners.total(), 'result')} ({wins}, tie {self.winners['tie']:,})"]
+        counts += [_count(count, name) for name, count in self._others.items() if count]
+        found = "No discrepancy."
+        if total := self.discrepancies.total():
+            kinds = (f"{n:,} {_SUMMARY[kind]}" for kind, n in sorted(self.discrepancies.items()))
+            found = f"{_count(total, 'discrepancy')}: {', '.join(kinds)}."
+        return " ".join([", ".join(counts) + ".", *self._remarks, found])
+
+    def _event(self, entry: Entry, place: str) -> None:
+        message = as_message(entry)
+        if isinstance(entry.fact, Irregularity):
+            message["place"] = place
+        if self._file:
+            message["file"] = self._file
+        self._write(json.dumps(message) + "\n")
+
+    def _result(self, entry: Entry, result: Result, place: str) -> None:
+        if self._record_at_fault:
+            self._settle(entry, result.player, result.banker)
+        for held_at, held in self._held:
+            self._others["irregularity"] += 1
+            self.note(held_at, f"{held.reason}, put right: {held.detail}", entry)
+        self._held.clear()
+        self.winners[result.winner] += 1
+        if self._as_json:
+            return
+        pairs = ", Player pair" * bool(result.player_pair) + ", Banker pair" * bool(
+            result.banker_pair
+        )
+        player = f"Player {_cards(result.player):<8} = {result.player_total}"
+        banker = f"Banker {_cards(result.banker):<8} = {result.banker_total}"
+        self.note(place, f"{player}   {banker}   {_WINS[result.winner]}{pairs}", entry)
+
+    def _irregularity(self, entry: Entry, fact: Irregularity, place: str) -> None:
+        if fact.held:
+            self._held.append((place, fact))
+        elif fact.reason == "impossible-card":
+            self.discrepancies["count"] += 1
+            self.note(place, f"DISCREPANCY: {fact.detail}", entry)
+        else:
+            self._others["irregularity"] += 1
+            self.note(place, f"{fact.reason}: {fact.detail}", entry)
+
+    def _void(self, entry: Entry, void: Void, coup: Coup | None, place: str) -> None:
+        if not self._settle(entry, *_public(coup or Coup())):
+            self._others["void coup"] += 1
+            self.note(
+                place, "void" if void.reason == "supervisor" else f"void: {void.reason}", entry
+            )
+
+    def _settle(self, entry: Entry | None, *hands: Iterable[Card]) -> bool:
+        """Account for what held up a coup and was not put right; say if it is a discrepancy."""
+        kinds: set[Discrepancy] = set()
+        for place, held in self._held:
+            kind = _DISCREPANCIES.get(held.reason, "tableau" if self._record_at_fault else None)
+            if kind and kind not in kinds:
+                kinds.add(kind)
+                self.note(place, f"DISCREPANCY: {held.detail} ({_hands(*hands)})", entry)
+            else:
+                self._others["irregularity"] += 1
+                self.note(place, f"{held.reason}: {held.detail}", entry)
+        self.discrepancies.update(kinds)
+        self._held.clear()
+        self._record_at_fault = False
+        return bool(kinds)
+
+
+def _public(coup: Coup) -> tuple[tuple[Card, ...], tuple[Card, ...]]:
+    return hands_of({slot: dealt.public or "--" for slot, dealt in coup.cards.items()})
+
+
+def _cards(hand: Iterable[Card]) -> str:
+    return " ".join(hand).replace("?", "")
+
+
+def _hands(player: Iterable[Card], banker: Iterable[Card]) -> str:
+    return f"Player {_cards(player)}, Banker {_cards(banker)}"
+
+
+def _count(number: int, noun: str) -> str:
+    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+    return f"{number:,} {noun if number == 1 else plural}"
