@@ -28,7 +28,9 @@ LiberationSans-Bold LiberationSans-Regular LiberationSerif-Bold LiberationSerif-
 LinBiolinum_RB LinLibertine_RB NimbusRoman-Regular NimbusSansNarrow-Bold OldStandard-Bold
 OpenSans-CondBold osifont OSP-DIN P052-Bold P052-Roman Play-Regular PTF55F PTF75F PTM55F PTN77F
 Quicksand-Bold Roboto-Medium RobotoSlab-Bold RobotoSlab-Regular routed-gothic TribunADFStd-BoldCond
-URWBookman-Demi URWBookman-Light URWGothic-Demi Vollkorn-SemiBold
+URWBookman-Demi URWBookman-Light URWGothic-Demi Vollkorn-SemiBold BerenisADFPro-Regular cmunrm
+FreeSerif Lato-Regular LinLibertine_R NimbusRoman-Bold OldStandard-Regular OpenSans-Regular
+texgyretermes-regular TribunADFStd-Cond YanoneKaffeesatz-Regular
 """
 PIP_FONTS = "DejaVuSans FreeSerif FreeMono LiberationSans-Regular Symbola_hint cmunrm Go-Regular"
 # Decks whose indices are English and stand clear of their pictures, then the others.

@@ -45,7 +45,9 @@ class Studio:
 
     def tile(self) -> tuple[Picture, list[Mark]]:
         cards = [self._any_card() for _ in range(pick(self.rng, [1, 2, 3, 3, 4, 5]))]
-        pitch = 4.5 * (24 / 4.5) ** (self.rng.random() ** 1.4)
+        pitch = 4.5 * (24 / 4.5) ** (self.rng.random() ** 1.3)
+        if self.rng.random() < 0.08:  # too near to read, so that large pips are seen too
+            pitch = self.rng.uniform(24, 70)
         return render(self.rng, self._art, cards, TILE, pitch, TILE * 0.4)
 
     def close_up(self) -> tuple[Picture, Mark]:
@@ -91,7 +93,7 @@ def _grid(indices: list[tuple[Pose, float]]) -> Floats:
         right, down = np.broadcast_arrays(x - cells, y - cells[:, None])
         distance = right**2 + down**2
         heat = np.exp((distance.min() - distance) / (2 * max(0.45, pitch / 28) ** 2))
-        if hidden > _LEGIBLE:
+        if hidden > _LEGIBLE or not 4 < pitch < 30:
             grid[6][(heat > 0.1) & (grid[0] < 0.1)] = 0
             continue
         mine = heat > np.maximum(grid[0], 0.02)
@@ -115,11 +117,18 @@ def _false_finds(studio: Studio, finder: networks.Finder) -> Iterator[tuple[Pict
     """What the finder takes for an index and is none: pips, pictures, lettering."""
     while True:
         image, marks = studio.tile()
-        for _, pose in finder.find(image, 0.1)[:6]:
-            if all(
-                np.hypot(*(pose - mark.pose)[:, 2]) > pitch_of(mark.pose) * 0.8 for mark in marks
-            ):
+        for _, pose in finder.find(image, 0.07)[:6]:
+            if not any(_roughly_on(pose, mark.pose) for mark in marks):
                 yield image, pose
+
+
+def _roughly_on(pose: Pose, true: Pose) -> bool:
+    size, true_size = pitch_of(pose), pitch_of(true)
+    return bool(
+        np.hypot(*(pose - true)[:, 2]) < true_size * 0.8
+        and 0.5 < size / true_size < 1.9
+        and pose[:, 1] @ true[:, 1] > 0.3 * size * true_size
+    )
 
 
 def classifier_batches(
@@ -137,8 +146,8 @@ def classifier_batches(
         return _CloseUp(image, mark.pose, rank, SUITS.index(mark.face.suit), (*reach, mark.on_left))
 
     close_ups = _replay(rng, make, uses=8, kept=60000)
-    false_finds = _replay(rng, _false_finds(studio, finder).__next__, uses=24, kept=6000)
-    nothing = [networks.NO_INDEX, *[0] * 10]
+    false_finds = _replay(rng, _false_finds(studio, finder).__next__, uses=30, kept=9000)
+    nothing: list[float] = [networks.NO_INDEX, *[0] * 10]
     while True:
         patches, answers = [], []
         for kind in rng.random(size):
@@ -152,7 +161,7 @@ def classifier_batches(
                     pose, answer = _astray(rng, true.pose), nothing
                 else:
                     rough = upright_pose(*true.pose[:, 2], *true.pose[:, 1])
-                    pose = _misplaced(rng, *((rough, 1) if kind < 0.5 else (true.pose, 0.45)))
+                    pose = _misplaced(rng, *((rough, 1) if kind < 0.48 else (true.pose, 0.45)))
                     change = np.linalg.solve(_square(pose), _square(true.pose)) - np.eye(3)
                     answer = [true.rank, true.suit, *change[:2].flat, *true.reach_and_side]
             patches.append(Pyramid(image).patch(pose))

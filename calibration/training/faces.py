@@ -49,7 +49,7 @@ class Face:
 
 
 def pick(rng: Generator, options: Sequence[T]) -> T:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def resized(picture: Picture, width: float, height: float) -> Picture:
@@ -84,17 +84,17 @@ def invent_face(rng: Generator, art: Artwork) -> Face:
         colour = rng.uniform(0, 45) + rng.uniform(0, 1, 3) * (28, 10, 10)
 
     jumbo = rng.random() < 0.3
-    tall = HEIGHT * (rng.uniform(0.125, 0.21) if jumbo else rng.uniform(0.075, 0.125))
-    wide = tall * rng.uniform(0.48, 0.85)
+    tall = HEIGHT * (rng.uniform(0.125, 0.21) if jumbo else rng.uniform(0.068, 0.125))
+    wide = tall * rng.uniform(0.44, 0.88)
     glyph = _rank_glyph(rng, art, rank, wide, tall)
     pip = _pip(rng, art, suit)
-    pip_tall = tall * rng.uniform(0.58, 0.95 if jumbo else 1.08)
+    pip_tall = tall * rng.uniform(0.52, 1 if jumbo else 1.15)
     pip_shape = rng.uniform(0.68, 0.92) if suit == "D" else rng.uniform(0.75, 1.08)
     small_pip = resized(pip, pip_tall * pip_shape, pip_tall)
     column = max(glyph.shape[1], small_pip.shape[1])
-    x = column / 2 + HEIGHT * rng.uniform(0.01, 0.05)
+    x = column / 2 + HEIGHT * rng.uniform(0.01, 0.06)
     rank_y = tall / 2 + HEIGHT * rng.uniform(0.025, 0.065)
-    suit_y = rank_y + (tall + pip_tall) / 2 + tall * rng.uniform(0.04, 0.35)
+    suit_y = rank_y + (tall + pip_tall) / 2 + tall * rng.uniform(0.03, 0.42)
 
     inset = min(x + column / 2 + rng.uniform(-3 if jumbo else 0, 6), width * 0.3)
     top = HEIGHT * (rng.uniform(0.14, 0.24) if jumbo else rng.uniform(0.06, 0.13))
@@ -129,7 +129,7 @@ def _span(middle: float, width: float) -> slice:
 
 def _rank_glyph(rng: Generator, art: Artwork, rank: str, wide: float, tall: float) -> Picture:
     font = pick(rng, art.font_ranks)
-    if rank in RANKS and rng.random() < 0.45:
+    if rank in RANKS and rng.random() < 0.38:
         ink = pick(rng, art.deck_ranks)[rank]
     elif rank == "T":
         one = pick(rng, [font["1"], font["I"], np.full((8, 8), 255, np.uint8)])
@@ -141,8 +141,10 @@ def _rank_glyph(rng: Generator, art: Artwork, rank: str, wide: float, tall: floa
     slim = min(1, ink.shape[1] / ink.shape[0] * rng.uniform(1.3, 2))
     stretch = {"T": rng.uniform(1.05, 1.55), "J": slim, "1": slim}.get(rank, 1)
     ink = _reshaped(rng, resized(ink, 64 * stretch * wide / tall, 64))
-    thicken = pick(rng, [(1, 1), (1, 1), (2, 1), (2, 2), (3, 3), (3, 1), (4, 3)])
-    if ink.mean() < 110:
+    thicken = pick(rng, [(1, 1), (1, 1), (1, 1), (2, 1), (2, 2), (3, 3), (3, 1), (4, 3)])
+    if rng.random() < 0.15 and ink.mean() > 75:
+        ink = cv2.addWeighted(ink, 0.25, cv2.erode(ink, np.ones((3, 3), np.uint8)), 0.75, 0)
+    elif ink.mean() < 110:
         ink = cv2.dilate(ink, np.ones(thicken[::-1], np.uint8))
     return resized(cropped(ink), wide * stretch, tall)
 
@@ -159,7 +161,7 @@ def _reshaped(rng: Generator, ink: Picture) -> Picture:
         np.linspace(-1, 1, width, dtype=np.float32), np.linspace(-1, 1, height, dtype=np.float32)
     )
     waist, taper, square = rng.normal(0, 0.06), rng.normal(0, 0.05), rng.uniform(-0.05, 0.2)
-    from_x = x * (1 + taper * y - square * y * y)
+    from_x = x * (1 + taper * y - square * y * y) + rng.normal(0, 0.035) * y
     from_y = y * (1 - square * x * x) + waist * (1 - y * y)
     return cv2.remap(
         ink, (from_x + 1) * (width - 1) / 2, (from_y + 1) * (height - 1) / 2, cv2.INTER_LINEAR

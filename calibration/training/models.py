@@ -77,7 +77,7 @@ def classifier_loss(rows: Tensor, truth: Tensor) -> Tensor:
         + functional.cross_entropy(rows[:, networks.SUIT], truth[:, 1].long())
         + 6 * functional.smooth_l1_loss(rows[:, networks.CHANGE], truth[:, 2:8], beta=0.05)
         + functional.smooth_l1_loss(rows[:, networks.LOG_REACH], truth[:, 8:10], beta=0.1)
-        + 0.3 * functional.binary_cross_entropy_with_logits(rows[:, networks.ON_LEFT], truth[:, 10])
+        + 0.6 * functional.binary_cross_entropy_with_logits(rows[:, networks.ON_LEFT], truth[:, 10])
     )
 
 
@@ -87,7 +87,6 @@ class Muon(torch.optim.Optimizer):
     def __init__(self, weights: list[nn.Parameter], lr: float) -> None:
         super().__init__(weights, {"lr": lr})
 
-    @torch.no_grad()
     def step(self) -> None:
         (group,) = self.param_groups
         for weights in group["params"]:
@@ -98,8 +97,8 @@ class Muon(torch.optim.Optimizer):
             for _ in range(5):
                 gram = update @ update.T
                 update = 3.4445 * update + (2.0315 * gram @ gram - 4.775 * gram) @ update
-            weights.mul_(1 - 0.03 * group["lr"])
-            weights.sub_(update.view(weights.shape), alpha=group["lr"])
+            weights.data.mul_(1 - 0.03 * group["lr"])
+            weights.data.sub_(update.view(weights.shape), alpha=group["lr"])
 
 
 def export(model: nn.Module, side: int, free_axes: list[int], path: Path) -> None:

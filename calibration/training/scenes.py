@@ -63,7 +63,7 @@ def _places(
 ) -> list[Floats]:
     """A homography for each face: apart, side by side, overlapping or fanned."""
     first = pick(rng, faces[0].corners).pose if faces[0].corners else np.eye(2, 3) * 25
-    slant = rng.uniform(0.45, 1) if rng.random() < 0.35 else rng.uniform(0.85, 1)
+    slant = rng.uniform(0.38, 0.9) if rng.random() < 0.35 else rng.uniform(0.85, 1)
     scale = pitch / abs(first[0, 0]) / slant**0.5
     lens = np.diag([scale, scale * slant, 1])
     lens[2, 1] = (1 - slant) * rng.uniform(0, 0.25) / HEIGHT
@@ -142,7 +142,7 @@ def _colour(rng: Generator) -> Floats:
         np.array(pick(rng, felts)) * rng.uniform(0.3, 1.3),
         rng.uniform(0, 255, 3),
     ]
-    return np.clip(np.array(pick(rng, options)) + rng.normal(0, 8, 3), 0, 255)
+    return np.asarray(np.clip(np.array(pick(rng, options)) + rng.normal(0, 8, 3), 0, 255))
 
 
 def _table(rng: Generator, art: Artwork, size: int) -> Picture:
@@ -151,8 +151,10 @@ def _table(rng: Generator, art: Artwork, size: int) -> Picture:
         _cloud(rng, size, *(size ** rng.uniform(0.2, 1, 2)).astype(int)) * rng.exponential(7)
         for _ in range(2)
     )
+    if rng.random() < 0.12:  # gravel or carpet
+        grain += _cloud(rng, size, *[int(size / rng.uniform(2, 7))] * 2) * rng.uniform(15, 50)
     plain = np.empty((size, size, 3), np.float32)
-    plain[:] = _colour(rng)
+    plain[:] = _colour(rng) if rng.random() < 0.9 else rng.uniform(200, 255)
     image = cv2.convertScaleAbs(plain + np.asarray(grain)[..., None])
     if rng.random() < 0.12:
         clutter = pick(rng, pick(rng, [art.backs_and_jokers, *art.courts.values()]))
@@ -203,8 +205,14 @@ def _photograph(rng: Generator, image: Picture, pitch: float) -> Picture:
     if rng.random() < 0.25:
         veil = np.clip(_cloud(rng, size, 3, 3) * 0.2 + rng.uniform(0, 0.4), 0, 0.7)
         photo += (255 - photo) * veil[..., None]
-    soft = rng.uniform(0.2, 0.6) if rng.random() < 0.6 else pitch * rng.uniform(0.03, 0.085)
+    soft = rng.uniform(0.2, 0.6) if rng.random() < 0.6 else min(pitch, 24) * rng.uniform(0.03, 0.08)
     photo = cv2.GaussianBlur(photo, (0, 0), soft, sigmaY=soft * rng.uniform(0.7, 1.3))
+    if rng.random() < 0.1:  # a shaken camera
+        reach = max(1, int(min(pitch, 24) * rng.uniform(0.05, 0.13)))
+        streak = np.zeros((2 * reach + 1,) * 2, np.float32)
+        x, y = rng.integers(2 * reach + 1, size=2).tolist()
+        cv2.line(streak, (x, y), (2 * reach - x, 2 * reach - y), (1,))
+        photo = cv2.filter2D(photo, -1, streak / streak.sum())
     if rng.random() < 0.3:
         amount = rng.uniform(0.3, 1.3)
         photo = cv2.addWeighted(photo, 1 + amount, cv2.GaussianBlur(photo, (0, 0), 1.3), -amount, 0)
@@ -220,4 +228,4 @@ def _photograph(rng: Generator, image: Picture, pitch: float) -> Picture:
     if rng.random() < 0.7:
         _, jpeg = cv2.imencode(".jpg", shot, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 96))])
         shot = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
-    return shot
+    return np.asarray(shot)

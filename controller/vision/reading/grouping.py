@@ -1,55 +1,52 @@
-"""Decides which indices are corners of the same physical card."""
+"""Decides which indices are corners of the same physical card.
 
-from itertools import combinations
+Counting one card twice is a wrong card. So corners that read alike are one card unless their
+places prove otherwise, while corners that read differently must fit closely to be joined.
+"""
+
+from collections.abc import Callable
+from itertools import combinations, product
 
 import numpy as np
 
-from controller.vision.reading.index import Floats, pitch
-from controller.vision.reading.networks import UNREADABLE
+from controller.vision.reading.index import Floats, in_frame, pitch
 from controller.vision.reading.search import Sighting
 
 Corners = list[Sighting]
 
-# Limits on `_misfit`. Corners that read alike are joined on slight evidence, since counting one
-# card twice is a wrong card. Corners that read differently must fit closely.
-_ALIKE_FIT = 0.55
-_UNLIKE_FIT = 0.22
+_ALIKE_MISFIT = 0.5
+_UNLIKE_MISFIT = 0.2
+# In card diagonals. Corners that put their cards' centres farther apart are never compared.
+_NEAR = 2.0
+# Some decks print a small index beside a large one.
+_TWO_SIZES = 1.4
 
 
 def group(sightings: list[Sighting]) -> list[Corners]:
-    centres = [one.card_centre for one in sightings]
-    diagonals = [one.card_diagonal for one in sightings]
-    links = []
-    for a, b in combinations(range(len(sightings)), 2):
-        gap = np.hypot(*(centres[a] - centres[b])) * 2 / (diagonals[a] + diagonals[b])
-        if gap < _ALIKE_FIT:
-            misfit = gap + _mismatch(sightings[a], sightings[b])
-            alike = _alike(sightings[a], sightings[b])
-            if misfit < (_ALIKE_FIT if alike else _UNLIKE_FIT):
-                links.append((not alike, misfit, a, b))
+    pairs = sorted(
+        (_misfit(sightings[a], sightings[b]), a, b)
+        for a, b in combinations(range(len(sightings)), 2)
+        if _gap(sightings[a], sightings[b]) < _NEAR
+    )
     cards = [[one] for one in sightings]
-    for _, _, a, b in sorted(links):
-        if cards[a] is not cards[b] and not _share_a_corner(cards[a], cards[b]):
+
+    def join(links: list[tuple[int, int]], allowed: Callable[[Corners, Corners], bool]) -> None:
+        for a, b in links:
             first, second = cards[a], cards[b]
-            first += second
-            cards = [first if card is second else card for card in cards]
+            if first is not second and allowed(first, second):
+                first += second
+                cards[:] = [first if card is second else card for card in cards]
+
+    alike = [(misfit, a, b) for misfit, a, b in pairs if _alike(sightings[a], sightings[b])]
+    join([(a, b) for misfit, a, b in alike if misfit < _ALIKE_MISFIT], _in_different_corners)
+    join([(a, b) for _, a, b in alike], _could_be_one_card)
+    join([(a, b) for misfit, a, b in pairs if misfit < _UNLIKE_MISFIT], _in_different_corners)
     return list({id(card): card for card in cards}.values())
 
 
 def centre(corners: Corners) -> Floats:
-    return np.asarray(np.mean([one.card_centre for one in corners], axis=0))
-
-
-def may_be_one_card(lesser: Corners, greater: Corners) -> bool:
-    """Whether two groups that read the same could be one card that `group` failed to join."""
-    diagonal = max(one.card_diagonal for one in lesser + greater)
-    gap = np.hypot(*(centre(lesser) - centre(greater))) / diagonal
-    # Some decks print a small index beside a large one.
-    if gap < 0.15 or (gap < 0.6 and _size_ratio(lesser[0], greater[0]) > 1.4):
-        return True
-    if len(lesser) == 1 and len(greater) == 1:
-        return bool(gap < 1.1 and not _share_a_corner(lesser, greater))
-    return bool(gap < 0.6 and not _share_a_corner(lesser, greater))
+    weights = [one.look.legible + 0.01 for one in corners]
+    return np.asarray(np.average([one.card_centre for one in corners], axis=0, weights=weights))
 
 
 def _cosine(a: Sighting, b: Sighting) -> float:
@@ -61,18 +58,57 @@ def _size_ratio(a: Sighting, b: Sighting) -> float:
     return large / small
 
 
-def _mismatch(a: Sighting, b: Sighting) -> float:
-    """How far two indices are from parallel and of one size."""
+def _gap(a: Sighting, b: Sighting) -> float:
+    apart = float(np.hypot(*(a.card_centre - b.card_centre)))
+    return apart / max(a.card_diagonal, b.card_diagonal)
+
+
+def _misfit(a: Sighting, b: Sighting) -> float:
+    """Zero for two corners that are parallel, of one size, and point to the same centre."""
     angle = np.arccos(min(1.0, abs(_cosine(a, b))))
-    return float(0.6 * angle**2 + 0.15 * angle + 0.6 * np.log(_size_ratio(a, b)) ** 2)
+    return float(_gap(a, b) + 0.6 * angle**2 + 0.15 * angle + 0.6 * np.log(_size_ratio(a, b)) ** 2)
 
 
 def _alike(a: Sighting, b: Sighting) -> bool:
-    ranks_a, ranks_b = a.look.ranks[:UNREADABLE], b.look.ranks[:UNREADABLE]
-    same_rank = ranks_a @ ranks_b / (ranks_a.sum() * ranks_b.sum())
-    return bool(same_rank * (a.look.suits @ b.look.suits) > 0.1)
+    return bool(a.look.chances @ b.look.chances > 0.08)
 
 
-def _share_a_corner(first: Corners, second: Corners) -> bool:
-    """A card has one index at most in each corner, so two in the same corner are two cards."""
-    return any(a.on_left == b.on_left and _cosine(a, b) > 0 for a in first for b in second)
+def _in_different_corners(first: Corners, second: Corners) -> bool:
+    return not any(a.on_left == b.on_left and _cosine(a, b) > 0 for a, b in product(first, second))
+
+
+def _could_be_one_card(first: Corners, second: Corners) -> bool:
+    """Judged by places alone, since the classifier can misjudge a corner's side and card's size."""
+    for corners in (first, second):
+        for a, b in combinations(corners, 2):
+            if a.on_left == b.on_left and _cosine(a, b) < 0:
+                return _fit_diagonal(first + second, a.pose[:, 2], b.pose[:, 2])
+    return all(_could_share_a_card(a, b) for a, b in product(first, second))
+
+
+def _fit_diagonal(corners: Corners, start: Floats, end: Floats) -> bool:
+    """Whether each index has a corner to itself, on the card that has this diagonal."""
+    middle, radius = (start + end) / 2, np.hypot(*(end - start)) / 2
+    sides = []
+    for one in corners:
+        across, down = in_frame(one.pose, middle)
+        if down < 0 or np.hypot(*(one.pose[:, 2] - middle)) > 2.2 * radius:
+            return False
+        sides.append(across > 0)
+    return not any(
+        a_side == b_side and _cosine(a, b) > 0 and _size_ratio(a, b) < _TWO_SIZES
+        for (a, a_side), (b, b_side) in combinations(zip(corners, sides, strict=True), 2)
+    )
+
+
+def _could_share_a_card(a: Sighting, b: Sighting) -> bool:
+    cosine = _cosine(a, b)
+    if _size_ratio(a, b) > _TWO_SIZES and _gap(a, b) < 0.8:
+        return True
+    # Each one's place as the other sees it, in pitches.
+    seen = in_frame(a.pose, b.pose[:, 2]), in_frame(b.pose, a.pose[:, 2])
+    if cosine > 0:
+        across, down = np.abs(seen[0] - seen[1]) / 2
+        return bool(cosine > 0.7 and 1.8 < across < 11 and down < 0.5 * across)
+    across, down = (seen[0] + seen[1]) / 2
+    return bool(cosine < -0.5 and 0 < down < 15 and abs(across) < 11)

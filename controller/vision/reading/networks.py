@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -95,6 +96,15 @@ class Look:
     change: Floats  # what would centre the patch better
     reach: Floats  # how far across and down the card's centre lies, in pitches
     on_left: float  # the probability that this is a left-hand corner
+
+    @cached_property
+    def chances(self) -> Floats:
+        """Of each card, in the order of DECK."""
+        return np.outer(self.suits, self.ranks[:UNREADABLE]).ravel()
+
+    @property
+    def legible(self) -> float:
+        return float(self.ranks[:UNREADABLE].sum())
 
 
 class Classifier:

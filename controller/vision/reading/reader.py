@@ -1,7 +1,9 @@
 """From a picture to the cards in it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
+from statistics import median
 
 import numpy as np
 
@@ -9,11 +11,14 @@ from controller.game.cards import DECK, Card
 from controller.vision.reading import grouping, verdict
 from controller.vision.reading.deck import Deck
 from controller.vision.reading.grouping import Corners
-from controller.vision.reading.index import Picture, Pyramid, moved
+from controller.vision.reading.index import Floats, Picture, Pyramid, moved, pitch
 from controller.vision.reading.networks import NO_INDEX, Classifier, Finder
 from controller.vision.reading.search import search
-from controller.vision.reading.verdict import Evidence
 
+# In the pixels of the finder's picture.
+_FINDABLE_PITCH, _EASY_PITCH = 5.5, 10.0
+_COULD_BE = 0.1
+_UNLIT = 0.2
 # Slightly different cuts of the same index. A reading that they upset is not to be trusted.
 _NUDGES = np.array(
     [
@@ -34,10 +39,10 @@ class Finding:
     centre: tuple[float, float]
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Seen:
     corners: Corners
-    evidence: list[Evidence]
+    chances: Floats  # a row a corner
     card: Card | None
 
 
@@ -53,58 +58,74 @@ class Reader:
         """The face-up cards in a BGR picture, from left to right."""
         findings = []
         for seen in self._see(Pyramid(image)):
-            likeliest = np.argsort(-verdict.chances(seen.evidence))[:3]
+            likeliest = np.argsort(-seen.chances.sum(axis=0))[:3]
             x, y = grouping.centre(seen.corners).tolist()
             findings.append(Finding(seen.card, tuple(DECK[at] for at in likeliest), (x, y)))
         return sorted(findings, key=lambda finding: finding.centre)
 
     def enrol(self, image: Picture, cards: Iterable[Card]) -> list[Card]:
-        """Learn from a picture that shows `cards`, in any order. Returns those learnt."""
+        """Learn from a picture that shows `cards`, in any order. Returns those learnt.
+
+        A label is given only to a card that could well be it, so a slip teaches nothing wrong.
+        """
         pyramid = Pyramid(image)
-        seen, cards = self._see(pyramid), list(cards)
+        seen, labels = self._see(pyramid), [card for card in cards if card in DECK]
         fits = [
-            (float(verdict.chances(one.evidence)[DECK.index(card)]), at, label)
+            (float(one.chances[:, DECK.index(card)].max()), at, label)
             for at, one in enumerate(seen)
-            for label, card in enumerate(cards)
-            if card in DECK and one.card in (None, card)
+            for label, card in enumerate(labels)
+            if one.card in (None, card)
         ]
         matched: dict[int, int] = {}
         for chance, at, label in sorted(fits, reverse=True):
-            if chance > 0.1 and label not in matched and at not in matched.values():
+            if chance > _COULD_BE and label not in matched and at not in matched.values():
                 matched[label] = at
-                for corner, evidence in zip(seen[at].corners, seen[at].evidence, strict=True):
-                    if evidence.chances[DECK.index(cards[label])] >= chance / 2:
-                        self.deck.add(cards[label], pyramid.patch(corner.pose))
-        return [cards[label] for label in sorted(matched)]
+                each = seen[at].chances[:, DECK.index(labels[label])]
+                for corner in compress(seen[at].corners, each > chance / 2):
+                    self.deck.add(labels[label], pyramid.patch(corner.pose))
+        return [labels[label] for label in sorted(matched)]
 
     def _see(self, pyramid: Pyramid) -> list[_Seen]:
-        groups = grouping.group(search(pyramid, self._finder, self._classifier))
         cards: list[_Seen] = []
-        for corners in sorted(groups, key=len, reverse=True):
-            seen = self._judge(pyramid, corners)
-            if seen.card is None and min(one.look.ranks[NO_INDEX] for one in corners) > 0.2:
-                continue
-            if not any(
-                seen.card is not None
-                and seen.card == other.card
-                and grouping.may_be_one_card(corners, other.corners)
-                for other in cards
-            ):
-                cards.append(seen)
-        return cards
+        for scale, sightings in search(pyramid, self._finder, self._classifier):
+            cards = [
+                self._judge(pyramid, corners)
+                for corners in grouping.group(sightings)
+                if _is_a_card(corners)
+            ]
+            if not _finer_would_help(cards, scale):
+                break
+        return _doubt_the_unlit(cards)
 
     def _judge(self, pyramid: Pyramid, corners: Corners) -> _Seen:
         likenesses = [self.deck.likeness(pyramid.patch(one.pose)) for one in corners]
-        evidence = [
-            Evidence([one.look], likeness)
-            for one, likeness in zip(corners, likenesses, strict=True)
-        ]
-        if verdict.sure_card(evidence) is None:
-            evidence = [
-                Evidence(
-                    self._classifier.look([pyramid.patch(moved(one.pose, by)) for by in _NUDGES]),
-                    likeness,
-                )
-                for one, likeness in zip(corners, likenesses, strict=True)
+        looks = [[one.look] for one in corners]
+        chances = np.array(list(map(verdict.corner_chances, looks, likenesses)))
+        if not verdict.is_plain(chances):
+            looks = [
+                self._classifier.look([pyramid.patch(moved(one.pose, by)) for by in _NUDGES])
+                for one in corners
             ]
-        return _Seen(corners, evidence, verdict.sure_card(evidence))
+            chances = np.array(list(map(verdict.corner_chances, looks, likenesses)))
+        return _Seen(corners, chances, verdict.sure_card(chances))
+
+
+def _is_a_card(corners: Corners) -> bool:
+    """As against one stray mark, which is not worth a dealer's attention."""
+    looks = [one.look for one in corners]
+    return len(looks) > 1 or looks[0].ranks[NO_INDEX] < 0.05 or looks[0].chances.max() > 0.6
+
+
+def _doubt_the_unlit(cards: list[_Seen]) -> list[_Seen]:
+    """A card far fainter than the rest is a reflection, or lies away from the table's light."""
+    contrasts = [max(one.contrast for one in seen.corners) for seen in cards]
+    return [
+        seen if contrast > _UNLIT * max(contrasts) else replace(seen, card=None)
+        for seen, contrast in zip(cards, contrasts, strict=True)
+    ]
+
+
+def _finer_would_help(cards: list[_Seen], scale: float) -> bool:
+    pitches = [pitch(one.pose) for seen in cards if seen.card for one in seen.corners]
+    whole = all(seen.card and len(seen.corners) > 1 for seen in cards)
+    return not pitches or median(pitches) * scale < (_FINDABLE_PITCH if whole else _EASY_PITCH)

@@ -1,6 +1,8 @@
-"""Weighs what a card's corners show, and decides whether that is enough to act on."""
+"""Weighs what a card's corners show, and decides whether that is enough to act on.
 
-from dataclasses import dataclass
+Each corner brings a row of chances, one for each card in DECK. What a row lacks of 1 is the chance
+that the corner cannot be read.
+"""
 
 import numpy as np
 
@@ -8,36 +10,52 @@ from controller.game.cards import DECK, RANKS, Card
 from controller.vision.reading.index import Floats
 from controller.vision.reading.networks import Look
 
-_ALONE = 0.97
-_SECONDED = 0.8
+_BEYOND_DOUBT = 0.97
+_LEADING, _SECONDING = 0.85, 0.5
+_RIVAL_SHARE = 0.14
+
+# Correlations with the enrolled deck. Below the first, this is another deck, or too poor a picture
+# to compare; at the second the templates have their full say.
+_UNLIKE, _LIKE = 0.8, 0.9
+_ODDS_PER_LIKENESS = 40
+_MOST_SWAY = 4.0
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """What one corner shows."""
-
-    looks: list[Look]
-    likeness: tuple[Floats, Floats]
-
-    @property
-    def chances(self) -> Floats:
-        """Of each card in DECK. What is left of 1 is the chance that it cannot be read."""
-        each = [np.outer(look.suits, look.ranks[: len(RANKS)]).ravel() for look in self.looks]
-        return np.asarray(np.mean(each, axis=0))
+def corner_chances(looks: list[Look], likeness: tuple[Floats, Floats]) -> Floats:
+    """The classifier's view of one corner, swayed by its likeness to the enrolled deck."""
+    ranks = np.mean([look.ranks for look in looks], axis=0)
+    suits = np.mean([look.suits for look in looks], axis=0)
+    return np.outer(_swayed(suits, likeness[1]), _swayed(ranks, likeness[0])[: len(RANKS)]).ravel()
 
 
-def chances(corners: list[Evidence]) -> Floats:
-    return np.asarray(np.mean([corner.chances for corner in corners], axis=0))
+def _swayed(chances: Floats, likeness: Floats) -> Floats:
+    """Templates only count against what they know, so a gap in the deck costs nothing."""
+    if np.isnan(likeness).all():
+        return chances
+    best = np.nanmax(likeness)
+    # The classes after the signs, for what cannot be read, lose only to a very close match.
+    behind = np.full(len(chances), max(0, best - _LIKE))
+    behind[: len(likeness)] = np.nan_to_num(best - likeness)
+    say = np.clip((best - _UNLIKE) / (_LIKE - _UNLIKE), 0, 1)
+    odds = chances * np.exp(-say * np.minimum(behind * _ODDS_PER_LIKENESS, _MOST_SWAY))
+    if odds.argmax() != chances.argmax() and chances.argmax() < len(likeness):
+        # Templates may raise a doubt, but never settle on a sign that the classifier did not.
+        return np.asarray((odds / odds.sum() + chances) / 2)
+    return np.asarray(odds / odds.sum())
 
 
-def sure_card(corners: list[Evidence]) -> Card | None:
-    best = int(chances(corners).argmax())
-    each = np.array([corner.chances for corner in corners])
-    if np.delete(each, best, axis=1).max() > 0.6:
+def is_plain(corners: Floats) -> bool:
+    """Whether two corners are beyond doubt at first look, so that no closer look is needed."""
+    return bool(((corners > _BEYOND_DOUBT).sum(axis=0) >= 2).any())
+
+
+def sure_card(corners: Floats) -> Card | None:
+    # Squared, so that a smudged corner's guess does not outvote clear ones.
+    votes = np.square(corners).sum(axis=0)
+    rival, best = np.argsort(votes)[-2:]
+    if votes[rival] > _RIVAL_SHARE * votes[best]:
         return None
-    support = np.sort(each[:, best])[::-1]
-    if len(support) > 1 and support[1] > _SECONDED:
-        return DECK[best]
-    if support[0] > _ALONE and len(corners[0].looks) > 1:
-        return DECK[best]
+    first, second, *_ = *np.sort(corners[:, best])[::-1], 0
+    if first > _BEYOND_DOUBT or (first > _LEADING and second > _SECONDING):
+        return DECK[int(best)]
     return None
