@@ -18,7 +18,9 @@ def _topic_level(name: str) -> str:
 
 
 def _device_or_url(name: str, info: ValidationInfo) -> str:
-    return name if "://" in name or name.isdigit() else str(beside_the_file(Path(name), info))
+    if "://" in name or name.isdigit() or name.partition(":")[0] == "picamera2":
+        return name
+    return str(beside_the_file(Path(name), info))
 
 
 Source = Annotated[str, Field(min_length=1), AfterValidator(_device_or_url)]
@@ -76,7 +78,7 @@ class ScannerSettings(Section):
 
 class CameraSettings(Section):
     source: Source | None = None
-    """A device such as `/dev/video0`, an `rtsp://` URL, a video file, or `picamera2://0`.
+    """A device such as `/dev/video0`, an `rtsp://` URL, a video file, or `picamera2`.
     Unset, the table has no camera."""
     profile: FilePath = Path("camera")
     """The folder that `tableside-calibrate setup` wrote."""

@@ -1,4 +1,4 @@
-"""The file beside a journal that keeps a second daemon out, and remembers a little apart from it."""
+"""The file beside a journal: it keeps a second daemon out, and shows a lost tail."""
 
 import fcntl
 import os

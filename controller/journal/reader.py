@@ -10,7 +10,7 @@ from controller.errors import CannotRun
 from controller.journal.records import FIRST_HASH, Record
 from controller.journal.schema import LANDMARK, check_format, unusable
 
-_SENDABLE = "NOT EXISTS (SELECT 1 FROM withdrawn WHERE id BETWEEN first AND last)"
+SENDABLE = "NOT EXISTS (SELECT 1 FROM withdrawn WHERE id BETWEEN first AND last)"
 _END = 2**63 - 1
 
 
@@ -40,16 +40,16 @@ class Reader:
         return self.first(f"kind = '{kind}' ORDER BY number DESC")
 
     def numbered(self, kind: Literal["event", "ledger"], after: int, most: int) -> list[Record]:
-        clause = f"kind = '{kind}' AND number > ? AND {_SENDABLE} ORDER BY number LIMIT ?"
+        clause = f"kind = '{kind}' AND number > ? AND {SENDABLE} ORDER BY number LIMIT ?"
         return list(self.select(clause, after, most))
 
     def outgoing(self, after: int, most: int) -> list[Record]:
-        clause = f"id > ? AND kind IN ('event', 'ledger') AND {_SENDABLE} ORDER BY id LIMIT ?"
+        clause = f"id > ? AND kind IN ('event', 'ledger') AND {SENDABLE} ORDER BY id LIMIT ?"
         return list(self.select(clause, after, most))
 
     def settlements(self, terminal: str, after_seq: int, before_id: int | None) -> Iterator[Record]:
         start = self.first("kind = 'event' AND number <= ? ORDER BY number DESC", after_seq)
-        clause = f"key = ? AND id > ? AND id < ? AND {_SENDABLE} ORDER BY id"
+        clause = f"key = ? AND id > ? AND id < ? AND {SENDABLE} ORDER BY id"
         return self.select(clause, terminal, start.id if start else 0, before_id or _END)
 
     def landmarks(self, shoe: int, coup: int) -> list[Record]:

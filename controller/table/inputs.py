@@ -40,6 +40,11 @@ class Stopping:
 
 
 @dataclass(frozen=True)
+class Stalled:
+    """The daemon did not run for a while, so a waiting slip may be younger than a waiting card."""
+
+
+@dataclass(frozen=True)
 class Tick:
     """Nothing happened, but a timer may have run out."""
 
@@ -156,6 +161,6 @@ class Correct:
 
 
 Input = (
-    Booted | Stopping | Tick | Scanned | Felt | LinkChanged | CameraChanged | DiskChanged
-    | TailLost | Bet | Action | Correct
+    Booted | Stopping | Stalled | Tick | Scanned | Felt | LinkChanged | CameraChanged
+    | DiskChanged | TailLost | Bet | Action | Correct
 )  # fmt: skip

@@ -17,6 +17,7 @@ from controller.table.inputs import (
     LinkChanged,
     Moment,
     Scanned,
+    Stalled,
     Stopping,
     TailLost,
 )
@@ -73,6 +74,8 @@ def _take(turn: Turn, given: Input) -> None:
             sight.boot(turn, given)
         case Stopping():
             sight.go_blind(turn)
+        case Stalled():
+            close_betting(turn, "blind")
         case TailLost():
             sight.lose_tail(turn, given)
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from controller.game.cards import total
 from controller.game.tableau import SLOTS
-from controller.table.checks import fault
-from controller.table.facts import Result
+from controller.table.checks import Fault, fault
+from controller.table.facts import Irregularity, Result
 from controller.table.offers import needs_supervisor, offered, slot_to_key
 from controller.table.prompts import Prompt, announcement, phase, prompt
 from controller.table.state import Coup, State
@@ -34,7 +34,7 @@ def public_view(state: State) -> dict[str, Any]:
 def console_view(state: State) -> dict[str, Any]:
     """What the dealer's console needs besides."""
     coup, actions, found = state.coup, offered(state), fault(state)
-    troubles = [*([found] if found else []), *coup.doubts]
+    troubles: list[Fault | Irregularity] = [found, *coup.doubts] if found else [*coup.doubts]
     details = {trouble.detail: trouble for trouble in troubles}
     return {
         "version": state.version,

@@ -1,0 +1,1 @@
+"""The daemon: one table, from its devices through its journal to its broker and pages."""

@@ -1,0 +1,71 @@
+"""The scanner and the camera, as the daemon drives them."""
+
+from collections.abc import Sequence
+
+from controller.config import Settings
+from controller.daemon.health import Checked, Condition
+from controller.daemon.inbox import Inbox
+from controller.daemon.keeper import Done
+from controller.scanner.codes import load_codes
+from controller.scanner.link import Link
+from controller.table import State
+from controller.table.facts import Result
+from controller.table.inputs import Action
+from controller.vision.supervisor import Camera
+from firmware_protocol import PROTOCOLS, angel_eye
+
+
+class Scanner:
+    def __init__(self, settings: Settings, port: str, inbox: Inbox) -> None:
+        scanner = settings.scanner
+        device = PROTOCOLS[scanner.protocol]
+        baud = scanner.baud or device.baud
+        self.decoder = device.decoder(load_codes(scanner.codes) if scanner.codes else None)
+        self.line = f"{scanner.protocol} at {baud} baud"
+
+        def on_link(up: bool, detail: str) -> None:
+            inbox.put(Checked("scanner", Condition("ok" if up else "down", detail)))
+
+        self.link = Link(port, baud, inbox.put_bytes, on_link)
+        self._locks = scanner.lock and device.follows_game
+        self._locked: bool | None = None
+        self._errors: tuple[int, ...] = ()
+
+    def command(self, state: State, done: Sequence[Done]) -> None:
+        """Send the shoe what the settings allow, and nothing otherwise."""
+        for outcome in done:
+            action = outcome.given
+            if isinstance(action, Action) and action.name == "clear-error" and not outcome.declined:
+                for code in self._errors:
+                    self.link.write(angel_eye.clear_error(code))
+        self._errors = state.errors
+        # With no timer the first card closes betting, so a locked shoe would stop the game.
+        wanted = state.coup.betting == "open" and state.timer is not None
+        if not state.sight.link_up:
+            self._locked = None
+        elif self._locks and wanted != self._locked:
+            sent = self.link.write(angel_eye.lock() if wanted else angel_eye.unlock())
+            self._locked = wanted if sent else None
+
+
+def new_camera(settings: Settings, source: str, inbox: Inbox) -> Camera:
+    camera = settings.camera
+    return Camera(
+        source,
+        camera.profile,
+        camera.pictures,
+        camera.pictures_megabytes << 20,
+        camera.learn,
+        inbox.put,
+        lambda status: inbox.put(Checked("camera", Condition(status))),
+    )
+
+
+def teach(camera: Camera, state: State, done: Sequence[Done]) -> None:
+    """Only a coup that went without a hitch is sure to have each card in its own box."""
+    last = state.last
+    ended = any(isinstance(entry.fact, Result) for outcome in done for entry in outcome.entries)
+    if ended and last and not (last.edited or last.doubts or last.swept):
+        for slot, dealt in last.cards.items():
+            if dealt.scanner:
+                camera.teach(slot, dealt.scanner)

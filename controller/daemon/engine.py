@@ -1,0 +1,201 @@
+"""All that the daemon decides, with no thread, socket or clock of its own.
+
+Arrivals go in; they are decoded, put to the table and committed, and only then published.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from controller.daemon.health import Checked, Condition, Device, line_condition
+from controller.daemon.keeper import Done, Keeper
+from controller.daemon.tail import lost_tail
+from controller.journal.lease import Pulse
+from controller.journal.records import to_json
+from controller.journal.writer import Journal
+from controller.mqtt import replies
+from controller.mqtt.news import Acknowledged, Connected, Disconnected, News, Sync
+from controller.mqtt.outbox import Outbox
+from controller.table import State
+from controller.table.inputs import (
+    Bet,
+    Booted,
+    CameraChanged,
+    Input,
+    LinkChanged,
+    Moment,
+    Scanned,
+    TailLost,
+)
+from controller.table.rules import HouseRules
+from controller.table.view import public_view
+from controller.words import worded
+from firmware_protocol.messages import Decoder
+
+Arrival = bytes | Input | Checked | News  # bytes are the scanner's
+
+
+class Engine:
+    def __init__(
+        self, journal: Journal, rules: HouseRules, decoder: Decoder | None, line: str, boot_id: str
+    ) -> None:
+        """`line` names the protocol and speed. `boot_id` changes when the steady clock restarts."""
+        self.journal, self.decoder = journal, decoder
+        self.keeper, self.outbox = Keeper(journal), Outbox(journal)
+        self.view: dict[str, Any] = {}
+        self._rules, self._line, self._boot_id = rules, line, boot_id
+        self._conditions: dict[Device, Condition] = {
+            "scanner": Condition("starting" if decoder else "none"),
+            "camera": Condition("starting" if rules.camera else "none"),
+            "broker": Condition("starting"),
+            "disk": Condition("ok"),
+        }
+        self._opened_at, self._saved_mark = journal.last_id, self.outbox.mark
+        self._sighted_ms: int | None = None
+        self._contact: Connected | None = None
+        self._tail_checked = self._online = False
+        self._shown: object = None
+        if decoder:
+            decoder.resume(journal.mark("scanner") or b"")
+
+    @property
+    def state(self) -> State:
+        """As committed, except that a failing disk shows, though that cannot be written down."""
+        state = self.keeper.state
+        if self.keeper.failure is None:
+            return state
+        return state._replace(sight=replace(state.sight, disk_ok=False))
+
+    def boot(self, now: Moment, pulse: Pulse, settings: Mapping[str, Any] | None) -> list[Done]:
+        """`pulse` is the last that `self.pulse` gave before the restart."""
+        state, blind_ms = self.keeper.state, None
+        if pulse.boot == self._boot_id and pulse.sighted_ms is not None:
+            self._sighted_ms = pulse.sighted_ms
+            blind_ms = now.steady_ms - pulse.sighted_ms
+        inputs: list[Input] = [Booted(self._rules, blind_ms, settings)]
+        if pulse.seq > state.seq or pulse.ledger > state.ledger:
+            inputs.append(TailLost(pulse.seq, pulse.ledger, pulse.shoe, self._opened_at))
+        return self.handle([(given, now) for given in inputs])
+
+    def pulse(self, now: Moment) -> Pulse:
+        state = self.state
+        if state.sight.blind_since_ms is None and state.sight.disk_ok:
+            self._sighted_ms = now.steady_ms
+        numbers = {"seq": state.seq, "ledger": state.ledger, "shoe": state.shoe.number}
+        return Pulse(**numbers, boot=self._boot_id, sighted_ms=self._sighted_ms)
+
+    def handle(self, arrivals: Sequence[tuple[Arrival, Moment]]) -> list[Done]:
+        """Take all that is waiting, in one commit. Call `show` afterwards."""
+        inputs: list[tuple[Input, Moment]] = []
+        syncs: list[Sync] = []
+        for arrival, at in arrivals:
+            if isinstance(arrival, Sync):
+                syncs.append(arrival)
+            else:
+                inputs += [(given, at) for given in self._inputs_of(arrival)]
+        done = self._commit(inputs) if inputs else []
+        done += self._make_contact(arrivals[-1][1])
+        self._publish(done)
+        for asker, request in syncs:
+            self.outbox.reply(asker, replies.catch_up(self.journal, asker, request))
+        return done
+
+    def retry(self, now: Moment) -> list[Done]:
+        """Try a failing disk again."""
+        done = self.keeper.retry(now)
+        done += self._make_contact(now)
+        self._publish(done)
+        return done
+
+    def _inputs_of(self, arrival: Arrival) -> Sequence[Input]:
+        match arrival:
+            case bytes():
+                frames = self.decoder.feed(arrival) if self.decoder else ()
+                return [Scanned(frame.message, frame.raw.hex()) for frame in frames]
+            case Acknowledged(message_id, accepted):
+                self.outbox.acknowledged(message_id, accepted)
+            case Connected():
+                self._contact = arrival
+            case Disconnected(detail):
+                self._contact, self._online = None, False
+                self.outbox.attach(None)
+                self._conditions["broker"] = Condition("down", detail)
+            case Checked(device, condition):
+                return self._checked(device, condition)
+            case _ if not isinstance(arrival, Sync):
+                return [arrival]
+        return ()
+
+    def _checked(self, device: Device, condition: Condition) -> Sequence[Input]:
+        self._conditions[device] = condition
+        ok = condition.status == "ok"
+        if device == "scanner":
+            if self.decoder:
+                self.decoder.resume(b"")
+            return [LinkChanged(ok)]
+        return [CameraChanged(ok)] if device == "camera" else ()
+
+    def _commit(self, inputs: Sequence[tuple[Input, Moment]]) -> list[Done]:
+        if self.outbox.mark != self._saved_mark:
+            self.keeper.marks["sent"] = self._saved_mark = self.outbox.mark
+        return self.keeper.take(inputs)
+
+    def _make_contact(self, now: Moment) -> list[Done]:
+        """Nothing is published until the broker's `seq` is known not to be ahead of ours."""
+        if self._contact is None:
+            return []
+        done: list[Done] = []
+        if not self._tail_checked:
+            self._tail_checked = True
+            state, retained = self.keeper.state, self._contact.retained
+            if lost := lost_tail(self.journal, state, retained, self._opened_at, self.outbox.mark):
+                done = self._commit([(lost, now)])
+        if not self.keeper.renumbering:
+            self.outbox.attach(self._contact.session)
+            self._conditions["broker"] = Condition("ok")
+            self._contact = None
+        return done
+
+    def _publish(self, done: Sequence[Done]) -> None:
+        for outcome in done:
+            if isinstance(outcome.given, Bet) and outcome.answer:
+                bet = outcome.given
+                self.outbox.reply(bet.terminal, replies.answer(bet.id, outcome.answer))
+        self.outbox.send_records()
+
+    def health(self) -> dict[Device, Condition]:
+        conditions = self._conditions.copy()
+        conditions["scanner"] = line_condition(conditions["scanner"], self.decoder, self._line)
+        if self.keeper.failure:
+            conditions["disk"] = Condition("failing", self.keeper.failure)
+        if self.outbox.denied:
+            conditions["broker"] = Condition("denied", "the broker's ACL denies a topic of ours")
+        return conditions
+
+    def show(self) -> bool:
+        """Bring `view` and the retained topics up to date, and say whether `view` changed."""
+        state, health = self.state, self.health()
+        damaged = self.decoder.damaged if self.decoder else 0
+        shown = (state.shoe.number, state.version, health, damaged)
+        changed = shown != self._shown
+        if changed:
+            self._shown, self.view = shown, self._view(state, health, damaged)
+        self.outbox.send_state(to_json(self.view) if changed else None)
+        if self.outbox.session and not self._online and health["scanner"].status != "starting":
+            self.outbox.session.publish("status", "online", retain=True)
+            self._online = True
+        return changed
+
+    def _view(self, state: State, health: dict[Device, Condition], damaged: int) -> dict[str, Any]:
+        view = public_view(state)
+        view["prompt"] = worded(view["prompt"])
+        if view["last"]:
+            view["last"]["announcement"] = worded(view["last"]["announcement"])
+        view["health"] = {device: condition._asdict() for device, condition in health.items()}
+        view["health"]["scanner"]["damaged_frames"] = damaged
+        # With these, a journal that has lost its tail can be told from this one.
+        event = self.journal.last_numbered("event")
+        view["event_time"] = json.loads(event.body)["time"] if event else None
+        view["ledger"] = state.ledger
+        return view

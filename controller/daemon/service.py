@@ -1,0 +1,50 @@
+"""Starting and stopping the daemon."""
+
+import signal
+import sqlite3
+import sys
+from contextlib import ExitStack, closing
+
+from controller.config import Settings
+from controller.daemon.logs import log, logging_to_stderr
+from controller.daemon.loop import Daemon
+from controller.errors import CannotRun
+from controller.game.odds import edges
+from controller.journal.lease import Lease, Pulse
+from controller.journal.recall import Altered
+from controller.journal.schema import unusable
+from controller.journal.writer import DiskFailure, Journal
+
+# Python's 5 ms would let a busy thread hold up a card for that long, at each hand-over.
+SWITCH_SECONDS = 0.0005
+
+
+def serve(settings: Settings) -> bool:
+    """Run the table until SIGTERM or Ctrl-C. `False` if it stopped because a thread died."""
+    path = settings.journal.path
+    sys.setswitchinterval(SWITCH_SECONDS)
+    with ExitStack() as stack:
+        stack.enter_context(logging_to_stderr())
+        lease = Lease(path)
+        stack.callback(lease.release)
+        # A journal that was removed on purpose has no tail to lose.
+        pulse = lease.read() if path.exists() else Pulse()
+        try:
+            daemon = Daemon(settings, stack.enter_context(closing(Journal.open(path))), lease)
+            for name in (signal.SIGTERM, signal.SIGINT):
+                signal.signal(name, lambda *_: daemon.stop())
+            _warn_of_generous_pays(settings)
+            daemon.run(pulse)
+        except (sqlite3.DatabaseError, Altered) as error:
+            raise unusable(path, error) from error
+        except DiskFailure as error:
+            raise CannotRun(f"cannot write the journal {path}: {error}") from error
+    return not daemon.crashed
+
+
+def _warn_of_generous_pays(settings: Settings) -> None:
+    if not settings.bets.pays and settings.table.decks == 8:
+        return  # the usual pay tables all favour the house
+    for bet, edge in edges(settings.table.decks, settings.bets.pay_tables()).items():
+        if edge < 0:
+            log.warning("the pay table of %s favours the bettor, by %.3f%%", bet, -100 * edge)
