@@ -1,0 +1,1 @@
+"""The guided set-up of the overhead camera, in a browser."""
