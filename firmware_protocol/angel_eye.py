@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 
 from firmware_protocol import messages as m
 from firmware_protocol.names import RANKS
+from firmware_protocol.stream import StreamDecoder
 
 STX, ETX, ENQ = 0x02, 0x03, 0x05
 COPIES = 3
@@ -101,21 +102,14 @@ def _parse(frame: bytes) -> m.Message | None:
     return _message(chr(frame[2]), frame[3:-3])
 
 
-class Decoder:
+class Decoder(StreamDecoder):
     def __init__(self) -> None:
-        self.frames = 0
-        self.damaged = 0
-        self.undecoded = 0
-        self._fed = 0
-        self._unfinished = b""
+        super().__init__()
         self._last = b""
         self._in_damage = False
 
     def feed(self, data: bytes) -> list[m.Frame]:
-        stream = self._unfinished + data
-        start = self._fed - len(self._unfinished)
-        self._fed += len(data)
-        self.undecoded += len(data)
+        stream, start = self._joined(data)
         found: list[m.Frame] = []
         at, end = 0, len(stream)
         while at < end:
@@ -139,7 +133,7 @@ class Decoder:
         return found
 
     def resume(self, last: bytes) -> None:
-        self._unfinished = b""
+        super().resume(last)
         self._in_damage = False
         if _FRAME.fullmatch(last):
             self._last = last

@@ -4,25 +4,16 @@ import re
 from abc import ABC, abstractmethod
 
 from firmware_protocol import messages as m
+from firmware_protocol.stream import StreamDecoder
 
 LONGEST = 256  # bytes of one message, with any noise in front; older bytes are forgotten
 
 
-class PlainDecoder(ABC):
+class PlainDecoder(StreamDecoder, ABC):
     ending: re.Pattern[bytes]
 
-    def __init__(self) -> None:
-        self.frames = 0
-        self.damaged = 0
-        self.undecoded = 0
-        self._fed = 0
-        self._unfinished = b""
-
     def feed(self, data: bytes) -> list[m.Frame]:
-        stream = self._unfinished + data
-        start = self._fed - len(self._unfinished)
-        self._fed += len(data)
-        self.undecoded += len(data)
+        stream, start = self._joined(data)
         found: list[m.Frame] = []
         at = 0
         for ending in self.ending.finditer(stream):
@@ -34,9 +25,6 @@ class PlainDecoder(ABC):
             at = end
         self._unfinished = stream[at:][-LONGEST:]
         return found
-
-    def resume(self, last: bytes) -> None:
-        self._unfinished = b""
 
     @abstractmethod
     def read(self, piece: bytes, offset: int) -> list[m.Frame]:

@@ -3,17 +3,15 @@
 from controller.errors import CannotRun
 from controller.recordings import Recording
 from controller.recordings.items import LinkChange, Wire
+from controller.replay.plain import PlainReader
 from controller.replay.report import Report
 from controller.replay.rig import Rig
 from controller.simulator.shoes import Burn
-from controller.table.checks import complete_hands
 from controller.table.inputs import LinkChanged
 from controller.table.rules import HouseRules
 from firmware_protocol import PROTOCOLS, Codes, lines, protocol_of
-from firmware_protocol import messages as m
 
 _FRAME_MS = 500  # where the capture has no times; too slow for a double read
-_BETWEEN_COUPS_MS = 10_000
 _OPENING_BYTES = 4096
 
 
@@ -23,7 +21,7 @@ def play_capture(
     device = PROTOCOLS[protocol]
     decoder = device.decoder(codes)
     rig = Rig(report, recording.header.started_ms if recording.header else 0)
-    reader = None if device.follows_game else _Reader(rig, report)
+    reader = None if device.follows_game else PlainReader(rig, report)
     rules = HouseRules(
         "reader" if reader else "shoe",
         decks=decks,
@@ -57,48 +55,3 @@ def play_capture(
     if rig.state.coup.final:
         rig.void()
     report.end(rig.state, rig.place, damaged=decoder.damaged)
-
-
-class _Reader:
-    """A plain reader's capture lacks what the dealer did to put a mishap right.
-
-    After one, no card is placed until a long pause shows where the next coup begins.
-    """
-
-    def __init__(self, rig: Rig, report: Report) -> None:
-        self._rig, self._report = rig, report
-        self._last_card_ms = 0
-        self._lost_at: str | None = None
-        self._skipped = 0
-
-    def scan(self, message: m.Message) -> None:
-        rig = self._rig
-        if isinstance(message, m.Read | m.Unreadable):
-            paused = rig.now.steady_ms - self._last_card_ms >= _BETWEEN_COUPS_MS
-            self._last_card_ms = rig.now.steady_ms
-            if paused and 0 < len(rig.state.coup.cards) < 4:
-                self._report.note(rig.place, "a long pause splits the first four cards")
-                self._lose_place()
-            elif paused:
-                self.end()
-            self._skipped += self._lost_at is not None
-            if rig.state.shoe.ended and not self._lost_at:
-                rig.act("new-shoe")
-        if self._lost_at:
-            return
-        rig.scan(message)
-        coup = rig.state.coup
-        held = {doubt.reason for doubt in coup.doubts}
-        if held - {"impossible-card"} or any(not dealt.value for dealt in coup.cards.values()):
-            self._lose_place()
-        elif held and complete_hands(coup):
-            rig.void()
-
-    def _lose_place(self) -> None:
-        self._rig.void()
-        self._lost_at = self._rig.place
-
-    def end(self) -> None:
-        if self._lost_at and self._skipped:
-            self._report.unplaced(self._lost_at, self._skipped)
-        self._lost_at, self._skipped = None, 0

@@ -173,13 +173,22 @@ def test_an_angel_eyes_mishap_costs_one_coup_at_most(name, values, saved):
     assert len(hands(done)) == results
 
 
-@pytest.mark.parametrize("name", ["overdraw", "overdraw-kept", "unreadable", "damaged", "noise"])
+@pytest.mark.parametrize(
+    "name", ["overdraw", "overdraw-kept", "missing-card", "unreadable", "damaged", "noise"]
+)
 @pytest.mark.parametrize("protocol", ["bee-tek", "lines"])
 def test_a_plain_readers_capture_finds_its_place_again_and_never_guesses(name, protocol, saved):
     path = saved("a.capture", capture(protocol, f"{name}@2"))
     done = replay(path, "--json", "--burn", "first-card")
     assert set(hands(done)) <= set(truth())
-    assert hands(done)[3 - len(truth()) :] == truth()[3:]
+    assert hands(done)[-3:] == truth()[-3:]
+
+
+def test_slow_third_cards_are_not_taken_for_the_next_coup(saved):
+    times = {"2S": 1, "3S": 2, "KS": 3, "QS": 4, "4S": 30, "5S": 60}
+    lines = [bytes_line(seconds, f"{card}\n".encode()) for card, seconds in times.items()]
+    path = saved("a.capture", header_line("lines", 9600, datetime.now(UTC)) + "".join(lines))
+    assert hands(replay(path, "--json")) == [(("2S", "KS", "4S"), ("3S", "QS", "5S"))]
 
 
 def test_a_double_read_counts_once(saved):
