@@ -94,3 +94,36 @@ def test_the_command_refuses_an_impossible_shoe(tableside, decks):
     status, out, err = tableside("odds", "--decks", decks)
     assert (status, out) == (2, "")
     assert "decks" in err
+
+
+SETTINGS = """
+table = { id = "t1", decks = 6 }
+scanner = { protocol = "manual" }
+
+[bets]
+variant = "ez"
+limits = { banker = [1, 100], tie = [1, 100] }
+pays = { tie = { win = 10 } }
+"""
+
+
+def test_the_command_shows_a_tables_own_bets(tableside, tmp_path):
+    settings = tmp_path / "table.toml"
+    settings.write_text(SETTINGS)
+
+    report = json.loads(tableside("odds", "--config", settings, "--json")[1])
+    assert (report["decks"], report["total"]) == (6, 878869206895680)
+    assert list(report["bets"]) == ["banker", "tie"]
+    assert report["bets"]["banker"]["lines"]["win_on_three_card_7"]["count"] == 19805383926144
+
+    out = tableside("odds", "--config", settings, "--decks", 8)[1]
+    assert "-4.672%" in out
+    assert out.endswith("These pay tables favour the bettor: tie.\n")
+
+
+def test_the_command_names_bad_odds_in_the_settings(tableside, tmp_path):
+    settings = tmp_path / "table.toml"
+    settings.write_text(SETTINGS.replace("win = 10", 'win = "evens"'))
+    status, out, err = tableside("odds", "--config", settings)
+    assert (status, out) == (2, "")
+    assert "tie's line win cannot pay 'evens'" in err

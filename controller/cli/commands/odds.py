@@ -35,8 +35,9 @@ def odds(
         # Loaded late, because it takes longer than the count.
         from controller.config import load
 
-        rules = load(config).rules()
-        report = _report(decks or rules.decks, {bet: (bet, p) for bet, p in rules.pays.items()})
+        settings = load(config)
+        offered = {bet: (bet, pays) for bet, pays in settings.bets.pay_tables().items()}
+        report = _report(decks or settings.table.decks, offered)
     typer.echo(json.dumps(report) if as_json else _text(report))
 
 
