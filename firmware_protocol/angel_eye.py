@@ -125,8 +125,9 @@ class Decoder(StreamDecoder):
             else:
                 at = self._skip(stream, at)
                 continue
-            at += len(raw)
-            self.frames += 1
+            copies = COPIES if stream.startswith(raw * COPIES, at) else 1
+            at += len(raw) * copies
+            self.frames += copies
             self.undecoded = end - at
             self._in_damage = False
         self._unfinished = stream[at:]

@@ -10,6 +10,8 @@ from controller.recordings.words import squeezed
 
 Columns = dict[str, int]  # a slot, a whole hand, `winner` or `shoe`: its position
 
+MOST_COLUMNS = 256  # any further right are ignored
+
 _HANDS = {"player": "player|punto|p", "banker": "banker|banco|bank|b"}
 _NUMBERS = {1: "0?1|1st|first|one", 2: "0?2|2nd|second|two", 3: "0?3|3rd|third|three|draw"}
 _CARD = "(?:hand)?(?:cards?|c)?(?:number|no)?"
@@ -40,7 +42,7 @@ def _pattern_of(header: str) -> int | None:
 
 
 def _named(headers: Sequence[str]) -> list[tuple[int, int]]:
-    patterns = (_pattern_of(header[:80]) for header in headers)
+    patterns = (_pattern_of(header[:80]) for header in headers[:MOST_COLUMNS])
     return sorted((pattern, at) for at, pattern in enumerate(patterns) if pattern is not None)
 
 

@@ -25,6 +25,12 @@ MOST_TITLE_ROWS = 100
 MOST_WORKBOOK_BYTES = 1_000_000_000  # unpacked
 _HEADER_CHARACTERS = 100_000
 
+# openpyxl lets through whatever its zip and XML readers raise.
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, SyntaxError, TypeError,
+    ValueError,
+)  # fmt: skip
+
 _NO_HEADER = (
     f"no header in the first {MOST_TITLE_ROWS} rows; expected the columns "
     "player_1, player_2, player_3, banker_1, banker_2, banker_3"
@@ -93,7 +99,7 @@ def read_workbook(file: BinaryIO) -> Iterator[Item]:
             if (columns := _find_header(cells)) is not None:
                 found = True
                 yield from read_fields(_fields(cells, columns))
-    except (zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, TypeError, ValueError) as why:
+    except _DAMAGE as why:
         raise Unfit(None, f"it is not a sound Excel workbook ({why})") from None
     if not found:
         raise Unfit(None, _NO_HEADER)

@@ -72,8 +72,8 @@ class PlainReader:
 
     def _lose_place(self, why: str) -> None:
         self._lost_at = self._rig.place
-        self._report.note(self._lost_at, f"out of step: {why}")
         self._rig.void()
+        self._report.note(self._lost_at, f"out of step: {why}")
 
 
 def _is_card(message: m.Message) -> bool:

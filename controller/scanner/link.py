@@ -136,6 +136,8 @@ def _cause(error: BaseException) -> str:
     while isinstance(error, serial.SerialException) and isinstance(error.__context__, OSError):
         error = error.__context__
     number = getattr(error, "errno", None)
+    if "disconnected" in str(error):
+        return "it was disconnected"
     if number == errno.EAGAIN:
         return "another program holds it"
     return os.strerror(number) if isinstance(number, int) and number > 0 else str(error)
