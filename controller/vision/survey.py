@@ -11,7 +11,7 @@ import numpy as np
 from cv2.typing import MatLike
 
 from controller.game.tableau import SLOTS, Slot
-from controller.vision.layout import CARD_ASPECT, Layout, points
+from controller.vision.layout import CARD_ASPECT, Layout, points, size_of
 
 CARD_PIXELS = 44  # a card's length in the small picture that is surveyed
 CROP_PIXELS = 260  # and at most in a crop for the reader
@@ -25,13 +25,14 @@ BRIGHTEST_GLINT = 80  # grey levels; more could hide a card
 # Areas, in cards.
 LARGEST_LITTER = 0.3  # a chip, or the corner of the next card
 LEAST_CARD = 0.55
-MOST_CARD = 1.7
+MOST_CARD = 1.5
+MOST_CLIPPED_CARD = 1.25
 LEAST_ARM = 0.15
 LEAST_COVER = 0.04
 
 # The share of a card, inside its border, that is bare paper.
 MOST_PAPER_ON_BACK = 0.08
-LEAST_PAPER_ON_FACE = 0.25
+LEAST_PAPER_ON_FACE = 0.2
 
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -96,7 +97,7 @@ def shapes(apart: MatLike) -> list[MatLike]:
 
 def is_card_shaped(outline: MatLike) -> bool:
     short, long = sorted(cv2.minAreaRect(outline)[1])
-    return cv2.contourArea(outline) > 0.85 * short * long > 0 and 0.5 < short / long < 0.92
+    return cv2.contourArea(outline) > 0.85 * short * long > 0 and short > long / 2
 
 
 def shrink(image: MatLike, scale: float) -> MatLike:
@@ -114,6 +115,7 @@ class Surveyor:
         self._scale = CARD_PIXELS / layout.card_length
         self._card_area = layout.card_area * self._scale**2
         self._empty = shrink(empty, self._scale)
+        self._felt_pattern = cv2.dilate(self._pattern(empty), _SQUARE)
         shape = self._empty.shape
         self._known = np.full(shape[:2], 255, np.uint8)
         if known is not None:
@@ -127,7 +129,11 @@ class Surveyor:
         self._felt_colour = np.median(self._empty[every_box > 0], axis=0)
 
     def survey(self, frame: MatLike) -> dict[Slot, Sight]:
-        apart = cv2.bitwise_and(difference(shrink(frame, self._scale), self._empty), self._known)
+        colour = difference(shrink(frame, self._scale), self._empty)
+        # A grey back has the colour of a shadow, but a shadow has no pattern.
+        pattern = cv2.subtract(self._pattern(frame), self._felt_pattern)
+        pattern = cv2.morphologyEx(pattern, cv2.MORPH_OPEN, _square(5))
+        apart = cv2.bitwise_and(cv2.max(colour, pattern), self._known)
         arms, things = np.zeros_like(apart), []
         for outline in shapes(apart):
             mask = _filled(apart.shape, outline)
@@ -169,7 +175,10 @@ class Surveyor:
         clipped = max(_outlines(part), key=cv2.contourArea)
         # A card may be cut by printing, hang out of its box, or touch the next card.
         pieces = [outline for share, outline, mask in inside if share > self._cards(mask, mask) / 2]
-        candidates = [whole, clipped] if area >= LEAST_CARD else []
+        # What fills a box is as square as the box, so a clipped shape must be close in size.
+        candidates = [whole] if area >= LEAST_CARD else []
+        if LEAST_CARD <= area < MOST_CLIPPED_CARD:
+            candidates.append(clipped)
         if len(pieces) > 1:
             joined = cv2.convexHull(np.concatenate(pieces))
             if sum(map(cv2.contourArea, pieces)) > 0.7 * cv2.contourArea(joined):
@@ -179,6 +188,11 @@ class Surveyor:
             if is_card_shaped(outline) and LEAST_CARD < cards < MOST_CARD:
                 return Sight("card", self._in_frame(outline))
         return Sight("muddle", self._in_frame(clipped)) if area >= LEAST_CARD else Sight("covered")
+
+    def _pattern(self, image: MatLike) -> MatLike:
+        grey = shrink(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), min(1.0, 4 * self._scale))
+        detail = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _SQUARE)
+        return cv2.resize(cv2.blur(detail, (4, 4)), size_of(self._empty))
 
     def _cards(self, mask: MatLike, within: MatLike) -> float:
         return cv2.countNonZero(cv2.bitwise_and(mask, within)) / self._card_area

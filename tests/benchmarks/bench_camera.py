@@ -1,25 +1,31 @@
 """What a frame costs the tracker, and how it fares over rendered shoes.
 
-python -m tests.benchmarks.bench_camera [DECKS]
+python -m tests.benchmarks.bench_camera          the cost of a frame
+python -m tests.benchmarks.bench_camera shoes    a two-deck shoe on each of four tables
+python -m tests.benchmarks.bench_camera daemon   eight decks, from a video, through the daemon
 """
 
 import random
 import statistics
 import sys
+import tempfile
 import time
 from collections import Counter
+from contextlib import closing
+from pathlib import Path
 
 import cv2
 
 from controller.game.cards import DECK
 from controller.game.felt import Felt
-from controller.game.tableau import SLOTS
+from controller.game.tableau import SLOTS, hands_of
 from controller.simulator.camera import film
 from controller.simulator.camera.studio import Decor, Scene, Studio
 from controller.vision.reading import Reader
 from controller.vision.sources import SAME_SECONDS_RAW, Frame
 from controller.vision.tracker import Tracker
 from controller.vision.view import View
+from tests.support.rig import Rig
 
 TABLES = {
     "green": (Decor(), False),
@@ -52,13 +58,15 @@ def speed():
         print(f"  {name}: median {middle:.2f} ms ({middle / baseline:.2f}×), mean {mean:.2f} ms")
 
 
-def shoe(seed, decks, decor, face_down):
-    cards = list(DECK) * decks
-    random.Random(seed).shuffle(cards)
+def shuffled(seed, decks):
+    return film.coups_of(random.Random(seed).sample(DECK * decks, len(DECK) * decks))
+
+
+def shoe(seed, decor, face_down):
     studio = Studio(seed, decor)
     tracker = Tracker(View(*studio.calibrate()), Reader(None), Felt(()))
     counts, frames, faults = Counter(), 0, 0
-    for coup in film.coups_of(cards):
+    for coup in shuffled(seed, 2):
         felts = []
         for scene in film.deal(studio, [coup], face_down):
             frames += 1
@@ -81,8 +89,28 @@ def shoe(seed, decks, decor, face_down):
     return dict(counts) | {"frames in fault": faults}
 
 
+def shoes():
+    for seed, (name, table) in enumerate(TABLES.items()):
+        print(f"{name}: {shoe(seed, *table)}", flush=True)
+
+
+def daemon():
+    coups, studio = shuffled(8, 8), Studio(8)
+    with tempfile.TemporaryDirectory() as name, closing(Rig(Path(name))) as rig:
+        studio.write_profile(rig.folder / "camera")
+        film.write_video(rig.folder / "shoe.mp4", studio, film.deal(studio, coups))
+        rig.start(scanner={"protocol": "manual"}, camera={"source": "shoe.mp4"})
+        while rig.listener.state.get("health", {}).get("camera", {}).get("status") != "absent":
+            time.sleep(1)
+        told = [(tuple(r["player"]), tuple(r["banker"])) for r in rig.listener.events("result")]
+        dealt = list(map(hands_of, coups))
+        print(f"{len(coups)} coups of {sum(map(len, coups))} cards: {len(told)} results")
+        print(
+            f"  wrong: {sum(hands not in dealt for hands in told)}; all in order: {told == dealt}"
+        )
+        print(f"  irregularities: {[e['reason'] for e in rig.listener.events('irregularity')]}")
+
+
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    speed()
-    for seed, (name, table) in enumerate(TABLES.items()):
-        print(f"{name}: {shoe(seed, int(sys.argv[1]) if sys.argv[1:] else 1, *table)}", flush=True)
+    {"": speed, "shoes": shoes, "daemon": daemon}["".join(sys.argv[1:])]()

@@ -15,6 +15,7 @@ DECORS = {
     "green": Decor(),
     "red, with a borderless back": Decor(felt=(40, 30, 130), back=(150, 70, 30), back_border=0),
     "pale, with white gloves": Decor(felt=(150, 175, 185), skin=(240,) * 3, sleeve=(235,) * 3),
+    "pale, with a grey back": Decor(felt=(150, 175, 185), back=(30, 30, 30), back_border=0),
     "black, with dark skin": Decor(felt=(35, 33, 32), skin=(45, 65, 100), sleeve=(60, 40, 140)),
 }
 
@@ -107,3 +108,9 @@ def test_a_card_over_white_printing_is_one_card(studio):
     for image in (empty, frame):
         cv2.line(image, (x - 70, y + 25), (x + 70, y + 25), (228, 230, 230), 14)
     assert kinds(Surveyor(layout, empty), frame) == ["card"] + ["empty"] * 5
+
+
+def test_a_hand_whose_sleeve_matches_the_felt_is_no_card():
+    studio = Studio(decor=Decor(felt=(35, 33, 32)))
+    sights = Surveyor(*studio.calibrate()).survey(studio.shoot(Scene(hand=(535, 385))))
+    assert sights["banker_1"].kind in ("covered", "muddle")

@@ -79,9 +79,9 @@ def deal(studio: Studio, coups: Iterable[Coup], face_down: bool = False) -> Iter
         yield from pause([], 2)
 
 
-def write_video(path: Path, studio: Studio, scenes: Iterable[Scene]) -> None:
+def write_video(path: Path, studio: Studio, scenes: Iterable[Scene], speed: float = 1) -> None:
     """MPEG-4, in the container that the name's ending asks for (.mp4, .avi, .mkv)."""
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), RATE, SIZE)
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), RATE * speed, SIZE)
     if not writer.isOpened():
         raise CannotRun(f"cannot write a video to {path}")
     try:
