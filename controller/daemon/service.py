@@ -9,6 +9,7 @@ from controller.config import Settings
 from controller.daemon.logs import log, logging_to_stderr
 from controller.daemon.loop import Daemon
 from controller.errors import CannotRun
+from controller.game.bets import exposure
 from controller.game.odds import edges
 from controller.journal.lease import Lease, Pulse
 from controller.journal.recall import Altered
@@ -34,6 +35,8 @@ def serve(settings: Settings) -> bool:
             for name in (signal.SIGTERM, signal.SIGINT):
                 signal.signal(name, lambda *_: daemon.stop())
             _warn_of_generous_pays(settings)
+            if settings.bets.exposure_most:
+                exposure({}, settings.bets.pay_tables())  # slow only once, so not on a slip's time
             daemon.run(pulse)
         except (sqlite3.DatabaseError, Altered) as error:
             raise unusable(path, error) from error
@@ -43,8 +46,6 @@ def serve(settings: Settings) -> bool:
 
 
 def _warn_of_generous_pays(settings: Settings) -> None:
-    if not settings.bets.pays and settings.table.decks == 8:
-        return  # the usual pay tables all favour the house
     for bet, edge in edges(settings.table.decks, settings.bets.pay_tables()).items():
         if edge < 0:
             log.warning("the pay table of %s favours the bettor, by %.3f%%", bet, -100 * edge)

@@ -241,8 +241,9 @@ def _multiplier(
 
 
 def exposure(stakes: Mapping[str, int], pays: Mapping[str, Pays]) -> int:
-    """The most that the house can lose on one coup, net of the stakes that it would collect.
+    """The most that the table can pay in winnings on one coup.
 
+    Losing stakes are not set against it, since they can be cancelled at the last moment.
     `stakes` are summed over the table. Pass the same `pays` each time, for every bet on offer:
     only the first call with it is slow.
     """
@@ -251,7 +252,7 @@ def exposure(stakes: Mapping[str, int], pays: Mapping[str, Pays]) -> int:
         raise ValueError(f"no pay table for {', '.join(sorted(unpriced))}")
     staked = [stakes.get(bet, 0) for bet in pays]
     worst: int = max([sum(map(mul, staked, gains)) for gains in coups])
-    return max(0, -(-worst // scale))
+    return -(-worst // scale)
 
 
 @lru_cache(maxsize=16)
@@ -260,7 +261,7 @@ def _worst_coups(tables: tuple[tuple[str, _Lines], ...]) -> tuple[int, list[tupl
     pays = {bet: dict(lines) for bet, lines in tables}
     scale = lcm(*(Fraction(odds).denominator for _, lines in tables for _, odds in lines))
     scaled = [
-        {line: int(odds_of(table, line) * scale) for line in (*table, None)}
+        {line: max(0, int(odds_of(table, line) * scale)) for line in (*table, None)}
         for table in pays.values()
     ]
     distinct = {

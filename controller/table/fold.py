@@ -201,9 +201,11 @@ def _extra_settled(state: State, fact: facts.ExtraSettled, entry: Entry) -> Stat
 
 @_folds
 def _frames_lost(state: State, fact: facts.FramesLost, entry: Entry) -> State:
-    if state.coup.heard_ms is None:
-        return _coup(state, lost_before=state.coup.lost_before + fact.count)
-    return _coup(state, lost=state.coup.lost + fact.count)
+    coup = state.coup
+    if coup.heard_ms is None:
+        return _coup(state, lost_before=coup.lost_before + fact.count)
+    showing = any(dealt.shown for dealt in coup.cards.values())
+    return _coup(state, lost=coup.lost + fact.count, burst_broken=showing)
 
 
 @_folds

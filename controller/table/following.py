@@ -124,7 +124,12 @@ def _shown(turn: Turn, slot: Slot, card: Card | None) -> None:
         abandon(turn, "unfinished-coup", _SUPERSEDED)
     if not turn.state.coup.cards:
         _begin(turn, None)
-    before = turn.state.coup.cards.get(slot)
+    cards = turn.state.coup.cards
+    if any(dealt.shown for dealt in cards.values()) and _long_silence(
+        turn.state, turn.now.steady_ms
+    ):
+        turn.hold("lost-frames", "the values broke off for long enough to come from two coups")
+    before = cards.get(slot)
     if before and before.scanner and card and before.scanner != card:
         turn.hold("scanner-conflict", f"the shoe gave two values for {place_name(slot)}", slot)
     record(turn, Reading(slot, "scanner", "show", card))
@@ -176,12 +181,14 @@ def _losses_add_up(coup: Coup) -> bool:
     """
     cards = [coup.cards[slot] for slot in SLOTS if slot in coup.cards]
     heard = [dealt.drawn for dealt in cards]
-    if any(dealt.shown or (dealt.drawn and not dealt.scanner) for dealt in cards):
+    burst = any(dealt.shown or (dealt.drawn and not dealt.scanner) for dealt in cards)
+    if burst:
         heard += [dealt.shown for dealt in cards]
-    if True not in heard:
+    if True not in heard or coup.burst_broken:
         return False
     unexplained = coup.lost - heard[heard.index(True) :].count(False)
-    return unexplained == 0 or (unexplained == 1 and coup.erred)
+    # One frame of an overdraw may go missing, if the values then came in one piece.
+    return unexplained == 0 or (unexplained == 1 and coup.erred and burst)
 
 
 def _standing_by(turn: Turn) -> None:
@@ -205,7 +212,7 @@ def _restarted(turn: Turn) -> None:
 
 def _lost(turn: Turn, count: int) -> None:
     state = turn.state
-    if not state.watching:
+    if not state.sight.camera_ok:
         close_betting(turn, "lost-frames")
     detail = f"every copy of {count} frame{'s' * (count != 1)} was lost"
     if _long_silence(state, turn.now.steady_ms):

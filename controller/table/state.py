@@ -67,6 +67,7 @@ class Coup(NamedTuple):
     heard_ms: int | None = None  # when the scanner last spoke of this coup
     lost_before: int = 0  # frames lost before it first did
     lost: int = 0
+    burst_broken: bool = False  # some were lost once the shoe had begun to show values
     erred: bool = False
     link_lost: bool = False
     final: bool = False  # the shoe is done with it

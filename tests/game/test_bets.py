@@ -193,9 +193,9 @@ def test_exposure(stakes, expected):
     assert exposure(stakes, USUAL) == expected
 
 
-def test_exposure_is_never_below_zero_and_needs_every_pay_table():
+def test_exposure_counts_no_losing_stake_and_needs_every_pay_table():
     mean = {bet: pay_table(bet, "ez", {"win": "0.1"}) for bet in ("small", "big")}
-    assert exposure({"small": 100, "big": 100}, mean) == 0
+    assert exposure({"small": 100, "big": 100}, mean) == 10
     assert exposure({}, {}) == 0
     with pytest.raises(ValueError, match="no pay table for tie"):
         exposure({"tie": 1}, mean)
@@ -237,11 +237,11 @@ def test_exposure_is_the_dearest_settlement_of_any_coup(seed):
     }
     unit = 300  # settles with no rounding
     gains = {
-        tuple(returned(bet, unit, pays[bet], *coup, "down") - unit for bet in BETS)
+        tuple(max(0, returned(bet, unit, pays[bet], *coup, "down") - unit) for bet in BETS)
         for coup in every_kind_of_coup()
     }
     for _ in range(40):
         staked = [chance.choice([0, chance.randrange(10 ** chance.randrange(6))]) for _ in BETS]
         dearest = max(sum(a * b for a, b in zip(staked, gain, strict=True)) for gain in gains)
-        expected = max(0, ceil(Fraction(dearest, unit)))
+        expected = ceil(Fraction(dearest, unit))
         assert exposure(dict(zip(BETS, staked, strict=True)), pays) == expected

@@ -1,5 +1,8 @@
 """Coups as a scanner would report them."""
 
+import random
+
+from controller.game.cards import DECK
 from controller.game.tableau import hands_of, lay_out
 from controller.table.checks import result_of
 from firmware_protocol.messages import Drawn, Shown, Verdict
@@ -18,3 +21,19 @@ def shoe_messages(cards, withheld=False):
     draws = [Drawn(slot, None if withheld else card) for slot, card in laid.items()]
     shows = [Shown(slot, card) for slot, card in laid.items() if withheld]
     return [*draws, *shows, Verdict(result.winner, result.player_pair, result.banker_pair)]
+
+
+def shuffled_coups(seed, count):
+    """Each coup's cards in the order drawn, from one eight-deck shoe."""
+    cards = list(DECK * 8)
+    random.Random(seed).shuffle(cards)
+    for _ in range(count):
+        drawn = list(lay_out(cards[:6]).values())
+        del cards[: len(drawn)]
+        yield " ".join(drawn)
+
+
+def drawn_order(result):
+    """A result event's cards, in the order drawn."""
+    (p1, p2, *p3), (b1, b2, *b3) = result["player"], result["banker"]
+    return " ".join([p1, b1, p2, b2, *p3, *b3])

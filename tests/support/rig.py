@@ -6,7 +6,9 @@ import signal
 import subprocess
 import sys
 import tty
+from urllib.request import Request, urlopen
 
+from controller.journal.reader import open_reader
 from firmware_protocol import PROTOCOLS
 from firmware_protocol.messages import Read
 from tests.support.broker import Listener, Mosquitto
@@ -33,7 +35,7 @@ class Line:
     """A pseudo-terminal behind a name that lasts, like /dev/serial/by-id."""
 
     def __init__(self, path):
-        self.path = path
+        self.path, self.recent = path, b""
         self.far = self.near = None
 
     def plug(self):
@@ -49,6 +51,7 @@ class Line:
             self.far = self.near = None
 
     def write(self, data):
+        self.recent = (self.recent + data)[-64:]
         while data:
             data = data[os.write(self.far, data) :]
 
@@ -116,6 +119,24 @@ class Rig:
             self.send(*shoe_messages(cards, withheld))
         else:
             self.send(*map(Read, cards.split()))
+
+    def act(self, name, **details):
+        """Do what the console would, on the coup that it shows."""
+        with urlopen(f"{self.url}/api/state") as response:
+            state = json.load(response)
+        body = json.dumps({"shoe": state["shoe"], "coup": state["coup"]} | details).encode()
+        headers = {"Content-Type": "application/json"}
+        urlopen(Request(f"{self.url}/api/actions/{name}", body, headers)).close()
+
+    def drain(self):
+        """Wait until the journal has the last whole frame that was written."""
+        frames = PROTOCOLS["angel-eye"].decoder().feed(self.line.recent)
+
+        def committed():
+            with open_reader(self.folder / "table.db") as journal:
+                return journal.mark("scanner") == frames[-1].raw
+
+        wait_for(committed, "the daemon to catch up")
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+BENCHMARKS := $(basename $(notdir $(wildcard tests/benchmarks/bench_*.py)))
+
+.PHONY: demo test lint bench simulate
+
+demo: .venv/installed
+	@$(BIN)/tableside demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n 3 --dist worksteal
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/installed-dev
+	@set -e; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m tests.benchmarks.$$name; done
+
+simulate: .venv/installed-dev
+	$(BIN)/python -m tests.simulation --coups 1000000 --jobs 2
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tableside needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/installed

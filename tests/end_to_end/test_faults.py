@@ -1,0 +1,225 @@
+"""Real faults, done to the real daemon."""
+
+import os
+import shutil
+import signal
+import socket
+import sys
+import time
+
+import pytest
+
+from firmware_protocol import PROTOCOLS, angel_eye
+from firmware_protocol.messages import Erred
+from tests.support.coups import NATURAL, TIE, drawn_order, shoe_messages, shuffled_coups
+from tests.support.crashes import deal_through_kills
+from tests.support.rig import tableside
+from tests.support.waiting import wait_for
+
+
+def scanner_is(status):
+    return lambda state: state["health"]["scanner"]["status"] == status
+
+
+def assert_all_arrived(rig, coups):
+    results = rig.listener.wait_events("result", len(coups))
+    assert [drawn_order(result) for result in results] == coups
+    numbers = [event["seq"] for event in rig.listener.events()]
+    assert numbers == list(range(1, len(numbers) + 1))
+
+
+def test_kill_9_loses_no_card_and_counts_none_twice(rig):
+    deal_through_kills(rig, 10)
+
+
+def test_cards_drawn_while_the_daemon_is_dead_are_read_when_it_returns(rig):
+    rig.start()
+    wire = rig.wire(*shoe_messages(NATURAL, withheld=True))
+    rig.line.write(wire[:36])
+    rig.drain()
+    rig.kill()
+    rig.line.write(wire[36:])
+    rig.start()
+    assert_all_arrived(rig, [NATURAL])
+
+
+def test_the_port_may_be_late_and_vanish_in_mid_frame(rig):
+    rig.line.unplug()
+    rig.start()
+    assert rig.listener.wait_state(scanner_is("down"))["phase"] == "idle"
+    rig.line.plug()
+    rig.listener.wait_state(lambda state: state["phase"] == "betting")
+    wire = rig.wire(*shoe_messages(NATURAL))
+    rig.line.write(wire[:58])
+    rig.listener.wait_events("card", 2)
+    rig.line.unplug()
+    rig.listener.wait_state(scanner_is("down"))
+    rig.line.plug()
+    rig.listener.wait_state(scanner_is("ok"))
+    rig.line.write(wire[60:])
+    assert_all_arrived(rig, [NATURAL])
+
+
+def test_a_scanner_behind_a_serial_server(rig):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        rig.start(scanner={"port": f"socket://127.0.0.1:{server.getsockname()[1]}"})
+        for count, cards in enumerate((NATURAL, TIE), 1):
+            with server.accept()[0] as connection:
+                connection.sendall(rig.wire(*shoe_messages(cards)))
+                rig.listener.wait_events("result", count)
+    assert_all_arrived(rig, [NATURAL, TIE])
+
+
+@pytest.mark.parametrize("protocol", ["bee-tek", "lines"])
+def test_a_plain_reader_burns_and_deals(rig, protocol):
+    rig.start(scanner={"protocol": protocol}, table={"confirm_results": False})
+    assert rig.listener.wait_state(scanner_is("ok"))["phase"] == "burning"
+    rig.deal(f"2C 8D 7C {NATURAL} {TIE}")
+    assert_all_arrived(rig, [NATURAL, TIE])
+    assert not any("8D" in text for _, text in rig.listener.heard)
+    assert "8D" not in rig.log
+
+
+def test_the_wrong_protocol_is_named(rig):
+    rig.start()
+    rig.line.write(b" [Game]<Card:4S> " * 5)
+    detail = rig.listener.wait_state(scanner_is("undecodable"))["health"]["scanner"]["detail"]
+    assert detail.startswith("bytes are arriving but none decode as angel-eye at 4800 baud")
+    rig.deal(NATURAL)
+    rig.listener.wait_state(scanner_is("ok"))
+
+
+def test_the_shoe_is_sent_commands_only_if_the_settings_say_so(rig):
+    os.set_blocking(rig.line.far, False)
+    rig.start(table={"betting_seconds": 30})
+    rig.send(Erred(7))
+    rig.drain()
+    rig.stop()
+    with pytest.raises(BlockingIOError):
+        os.read(rig.line.far, 100)
+
+    os.set_blocking(rig.line.far, True)
+    rig.start(scanner={"lock": True, "clear_errors": True})
+    assert os.read(rig.line.far, 100) == angel_eye.unlock()
+    rig.act("clear-error")
+    assert os.read(rig.line.far, 100) == angel_eye.clear_error(7)
+    rig.act("open-betting")
+    assert os.read(rig.line.far, 100) == angel_eye.lock()
+
+
+def test_a_broker_absent_at_boot_gets_everything_in_order(rig):
+    coups = list(shuffled_coups(2, 60))
+    rig.broker.stop()
+    rig.start(wait=False)
+    for cards in coups:
+        rig.deal(cards, withheld=True)
+    wait_for(lambda: rig.log.count("coup 60: Player"), "the coups to be dealt")
+    rig.broker.start()
+    assert_all_arrived(rig, coups)
+
+
+def test_a_broker_restarted_or_frozen_loses_nothing(rig):
+    coups = list(shuffled_coups(3, 9))
+    rig.start(mqtt={"keepalive_seconds": 2})
+    for cards in coups[:3]:
+        rig.deal(cards)
+    rig.listener.wait_events("result", 3)
+    rig.broker.stop()
+    for cards in coups[3:6]:
+        rig.deal(cards)
+    rig.broker.start()
+    rig.listener.wait_events("result", 6)
+
+    outages = rig.log.count("broker down")
+    rig.broker.process.send_signal(signal.SIGSTOP)
+    for cards in coups[6:]:
+        rig.deal(cards)
+    wait_for(lambda: rig.log.count("broker down") > outages, "the keepalive to run out")
+    rig.broker.process.send_signal(signal.SIGCONT)
+    assert_all_arrived(rig, coups)
+    wait_for(lambda: rig.listener.texts("status")[-1] == "online")
+
+
+def test_a_daemon_that_was_frozen_takes_no_waiting_slip(rig):
+    rig.start(mqtt={"keepalive_seconds": 60})
+    rig.listener.wait_events("betting-opened")
+    rig.process.send_signal(signal.SIGSTOP)
+    bet = {"id": "x", "type": "bet", "shoe": 1, "coup": 1, "seat": 1, "bets": {"player": 100}}
+    rig.listener.send("terminal/a/request", bet)
+    time.sleep(3.2)
+    rig.process.send_signal(signal.SIGCONT)
+    assert wait_for(lambda: rig.listener.on("terminal/a/reply"))[0]["reason"] == "closed"
+
+
+@pytest.mark.parametrize("witness", ["lease", "broker", "broker, late"])
+def test_a_lost_tail_jumps_once_and_reuses_no_number(rig, witness):
+    journal, copy = rig.folder / "table.db", rig.folder / "copy"
+    rig.start()
+    rig.deal(NATURAL)
+    rig.listener.wait_events("result")
+    rig.stop()
+    shutil.copy(journal, copy)
+    rig.start()
+    rig.deal(TIE)
+    rig.listener.wait_events("result", 2)
+    rig.stop()
+    wait_for(lambda: rig.listener.texts("status").count("offline") == 2)
+    before = rig.listener.events()
+
+    shutil.copy(copy, journal)
+    if witness != "lease":
+        (rig.folder / "table.db-lease").unlink()
+    rig.encoder = PROTOCOLS["angel-eye"].encoder()
+    unsent = list(shuffled_coups(4, 3)) if witness == "broker, late" else []
+    if unsent:
+        rig.broker.stop()
+        rig.start(wait=False)
+        for cards in unsent:
+            rig.deal(cards)
+        wait_for(lambda: "coup 4: Player" in rig.log)
+        rig.broker.start()
+    else:
+        rig.start()
+    rig.listener.wait_events("shoe-started", 2)
+    rig.deal(NATURAL)
+    assert rig.listener.wait_events("result", 3)[-1]["shoe"] == 2
+
+    jump, *rest = rig.listener.events()[len(before) :]
+    assert (jump["reason"], jump["seq"] > before[-1]["seq"]) == ("journal-tail-lost", True)
+    assert [drawn_order(result) for result in jump["unsent"]] == unsent
+    assert [event["seq"] - jump["seq"] for event in rest] == list(range(1, len(rest) + 1))
+    synced = rig.listener.ask({"id": "s", "type": "sync", "after": 0})["events"]
+    assert all(event in rig.listener.events() for event in synced)
+    rig.stop()
+    rig.start()
+    assert [e["reason"] for e in rig.listener.events("irregularity")].count(jump["reason"]) == 1
+
+
+def test_a_second_daemon_is_turned_away(rig):
+    rig.start()
+    second = tableside("run", "--config", rig.config)
+    assert second.returncode == 2
+    assert (
+        second.stderr
+        == f"error: the journal {rig.folder}/table.db is in use by another tableside\n"
+    )
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "controller.scanner.link.Link._follow",
+        "controller.mqtt.gate.Gate.admit",
+        "controller.display.server.Display.run",
+    ],
+)
+def test_the_daemon_exits_if_a_worker_dies(rig, part):
+    owner, method = part.rsplit(".", 1)
+    sabotage = (
+        f"import pkgutil, controller.cli; pkgutil.resolve_name('{owner}').{method} = "
+        "lambda *a, **k: 1 / 0; controller.cli.main()"
+    )
+    rig.start(wait="Gate" in part, command=[sys.executable, "-c", sabotage])
+    rig.listener.send("terminal/a/request", "{}")
+    assert rig.process.wait(30) == 2
+    assert "thread died" in rig.log

@@ -1,0 +1,121 @@
+"""The camera, as a check on the scanner and as its stand-in."""
+
+import pytest
+
+from controller.game.tableau import lay_out
+from controller.table.inputs import CameraChanged, LinkChanged
+from firmware_protocol import messages as m
+from tests.support.coups import NATURAL, SIX_CARDS, shoe_messages
+from tests.support.table import Table
+
+SIX = "AS 3D 6H / 2H 3C 4S"
+
+
+def felt(cards, count=6):
+    return dict(list(lay_out(cards.split()).items())[:count])
+
+
+def watched(scanner, **rules):
+    return Table(scanner=scanner, camera=True, confirm=None, **rules)
+
+
+def test_a_table_runs_on_the_camera_alone():
+    table = watched("none")
+    table.see(player_1="down")
+    assert table.bet(player=100) == "closed"
+    for count in range(1, 7):
+        table.see(**felt(SIX_CARDS, count))
+    table.see(**felt(SIX_CARDS, 5))
+    assert (table.results, table.prompt[:15]) == ([SIX], "Clear the table")
+    table.see()
+    assert (table.phase, table.reasons()) == ("betting", [])
+
+
+@pytest.mark.parametrize("scanner", ["shoe", "reader"])
+@pytest.mark.parametrize("out", range(6))
+@pytest.mark.parametrize("back", range(1, 8))
+def test_a_scanner_that_drops_out_changes_no_result(scanner, out, back):
+    table = watched(scanner)
+    messages = (
+        shoe_messages(SIX_CARDS) if scanner == "shoe" else [*map(m.Read, SIX_CARDS.split()), None]
+    )
+    back += out
+    for at, message in enumerate(messages):
+        if at in (out, back):
+            table.give(LinkChanged(up=at == back))
+        if at == back and scanner == "shoe":
+            table.scan(m.Lost(back - out))
+        if message and not out <= at < back:
+            table.scan(message)
+        table.see(**felt(SIX_CARDS, at + 1))
+    assert (table.results, len(table.events("card"))) == ([SIX], 6)
+    table.see()
+    assert table.phase == "betting"
+
+
+@pytest.mark.parametrize("scanner", ["shoe", "reader"])
+def test_a_confident_disagreement_holds_the_coup(scanner):
+    table = watched(scanner)
+    table.deal(NATURAL)
+    table.see(**felt(NATURAL) | {"player_1": "9C"})
+    table.wait(5)
+    table.see(**felt(NATURAL))
+    assert (table.results, table.reasons()) == ([], ["camera-disagrees"])
+    assert "confirm" not in table.actions
+    table.act("replace-card", slot="player_1", card="9C")
+    table.act("confirm")
+    assert table.results == ["9C KH / 2D 3C"]
+
+
+@pytest.mark.parametrize(("scanner", "results"), [("shoe", 1), ("reader", 0)])
+def test_an_unsure_camera_delays_a_result_only_briefly(scanner, results):
+    table = watched(scanner)
+    table.deal(NATURAL)
+    table.see(**felt(NATURAL) | {"banker_2": "unsure"})
+    table.wait(2)
+    assert len(table.results) == results
+    assert table.phase != "held"
+
+
+def test_the_next_coup_does_not_void_one_that_only_waits_for_the_camera():
+    table = watched("shoe")
+    table.deal(NATURAL)
+    table.scan(m.Drawn("player_1", "AS"))
+    assert (len(table.results), table.events("void")) == (1, [])
+
+
+def test_the_camera_drives_the_prompts_while_the_shoe_withholds_values():
+    table = watched("shoe")
+    table.scan(*shoe_messages(SIX_CARDS, withheld=True)[:4])
+    assert table.prompt.startswith("Draw as the shoe shows")
+    table.see(**felt(SIX_CARDS, 4))
+    assert table.prompt == "Card to Player | Player draws on 4"
+
+
+def test_the_camera_supplies_a_card_that_the_reader_could_not_read():
+    table = watched("reader")
+    table.scan(m.Read("9S"), m.Unreadable(), m.Read("KH"), m.Read("3C"))
+    table.see(**felt(NATURAL))
+    assert table.results == ["9S KH / 2D 3C"]
+
+
+def test_a_card_in_the_wrong_box_is_not_counted_twice():
+    table = watched("reader")
+    table.read("AS 2H 3D 3C 6H")
+    table.see(**felt(SIX_CARDS, 4), banker_3="6H")
+    table.wait(5)
+    assert (table.results, table.reasons()) == ([], ["wrong-hand"])
+
+
+def test_an_unsure_camera_on_its_own_asks_the_dealer():
+    table = watched("none")
+    table.see(player_1="unsure")
+    assert table.prompt.startswith("Key in Player's first card")
+
+
+def test_betting_closes_only_when_both_witnesses_are_gone():
+    table = watched("shoe")
+    table.give(LinkChanged(up=False))
+    assert table.bet(player=100) == "accepted"
+    table.give(CameraChanged(ok=False))
+    assert table.bet(player=100) == "closed"
