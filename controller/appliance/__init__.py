@@ -1,0 +1,1 @@
+"""Setting a table up, and finding what is wrong with one."""

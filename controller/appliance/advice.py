@@ -1,0 +1,24 @@
+"""How to mend a fault, whether the doctor met it or the running table reports it."""
+
+from pathlib import Path
+
+ASK_AGAIN = "start the table, and run the doctor again"
+NO_BROKER = "check mqtt.host, mqtt.port and the network; here: sudo systemctl start mosquitto"
+REFUSED = "check mqtt.username and mqtt.password against the broker's password file"
+NO_PAGES = "give each table its own display.port, and set display.host to an address of this Pi"
+SEE_THE_LOG = "read the table's log: journalctl -u 'tableside@*' -e"
+
+
+def set_up_camera(profile: Path) -> str:
+    return f"stop the table, then: tableside-calibrate setup --profile {profile} --source SOURCE"
+
+
+def camera(status: str, profile: Path) -> str:
+    return {
+        "absent": "check the camera's lead and camera.source, and that no other program has it",
+        "frozen": "unplug the camera and plug it in again; a weak power supply can cause this",
+        "dark": "turn the table's lights on, and uncover the lens",
+        "blurred": "clean the lens, and focus it on the felt",
+        "moved": f"put the camera back, or {set_up_camera(profile)}",
+        "uncalibrated": set_up_camera(profile),
+    }.get(status, SEE_THE_LOG)
