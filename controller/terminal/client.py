@@ -1,0 +1,159 @@
+"""The client: a terminal's whole side of the conversation, at any number of tables."""
+
+import asyncio
+import uuid
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Annotated, Self
+
+from pydantic import Field, TypeAdapter
+from pydantic_core import from_json
+
+from controller.config.sections import MqttSettings
+from controller.mqtt.messages import Accepted, Events, Refused, Settlement, State
+from controller.mqtt.requests import BetRequest
+from controller.terminal.conversation import Conversation, newcomer
+from controller.terminal.link import Heard, Link, topic_level
+from controller.terminal.updates import Bookmark, Changed, Linked, Status, Update, read_event
+
+TICK_SECONDS = 0.25
+
+_REPLY: TypeAdapter[Accepted | Refused | Settlement | Events] = TypeAdapter(
+    Annotated[Accepted | Refused | Settlement | Events, Field(discriminator="type")]
+)
+
+
+class Terminal:
+    """Use it in `async with`, and read its updates with `async for`.
+
+    With no `tables`, it follows every table on the broker. With no `name` it only looks on: it
+    hears `status` and `state`, and publishes nothing.
+    """
+
+    def __init__(
+        self,
+        broker: MqttSettings,
+        name: str | None = None,
+        tables: Sequence[str] = (),
+        bookmarks: Mapping[str, Bookmark] | None = None,
+    ) -> None:
+        self.name = name if name is None else topic_level(name, "the terminal's name")
+        self.linked = Linked(False, "connecting")
+        self.states: dict[str, State] = {}
+        self.online: dict[str, bool] = {}
+        self._broker, self._tables = broker, tables
+        self._updates: asyncio.Queue[Update] = asyncio.Queue()
+        self._conversations: dict[str, Conversation] = {}
+        self._bookmarks = dict(bookmarks or {})
+        for table, bookmark in self._bookmarks.items():
+            self._open(table, bookmark)
+
+    async def __aenter__(self) -> Self:
+        topics = ["status", "state"]
+        if self.name:
+            topics += ["event", f"terminal/{self.name}/reply"]
+        self._link = Link(self._broker, self._tables, topics, self._hear)
+        self._ticker = asyncio.create_task(self._tick())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._ticker.cancel()
+        await self._link.close()
+
+    async def __aiter__(self) -> AsyncIterator[Update]:
+        while True:
+            yield await self._updates.get()
+
+    def bookmarks(self) -> dict[str, Bookmark]:
+        """The place at each table. It never runs ahead of the updates that have been read."""
+        if self._updates.empty():
+            self._bookmarks = {name: it.bookmark() for name, it in self._conversations.items()}
+        return dict(self._bookmarks)
+
+    async def bet(
+        self,
+        table: str,
+        shoe: int,
+        coup: int,
+        bets: Mapping[str, int],
+        *,
+        seat: int = 1,
+        request_id: str | None = None,
+    ) -> Accepted | Refused:
+        """Replace the seat's slip; empty `bets` cancel it.
+
+        The request is sent again, under the same id, until the table answers. Cancelling the
+        wait does not stop that, since the table may already have the slip.
+        """
+        if not self.name or table not in self._conversations:
+            raise LookupError(f"this terminal has no name, or has not heard from table {table!r}")
+        request = BetRequest(
+            id=request_id or uuid.uuid4().hex,
+            type="bet",
+            shoe=shoe,
+            coup=coup,
+            seat=seat,
+            bets=dict(bets),
+        )
+        answer: asyncio.Future[Accepted | Refused] = asyncio.Future()
+        self._conversations[table].bet(request, answer.set_result)
+        self._advance(table)
+        return await asyncio.shield(answer)
+
+    def _open(self, table: str, bookmark: Bookmark) -> None:
+        send = partial(self._send, table)
+        self._conversations[table] = Conversation(table, bookmark, send, self._updates.put_nowait)
+
+    def _send(self, table: str, payload: str) -> None:
+        self._link.publish(table, f"terminal/{self.name}/request", payload)
+
+    def _advance(self, table: str) -> None:
+        if self.linked.up and self.online.get(table, True) and table in self._conversations:
+            self._conversations[table].advance(asyncio.get_running_loop().time())
+
+    async def _tick(self) -> None:
+        while self.name:
+            await asyncio.sleep(TICK_SECONDS)
+            for table in self._conversations:
+                self._advance(table)
+
+    def _hear(self, news: Linked | Heard) -> None:
+        if isinstance(news, Heard):
+            # Anyone may publish anything on a broker with no ACL.
+            with suppress(ValueError):
+                self._read(news)
+            self._advance(news.table)
+        elif news != self.linked:
+            self.linked = news
+            self._updates.put_nowait(news)
+            for conversation in self._conversations.values():
+                conversation.resume()
+
+    def _read(self, heard: Heard) -> None:
+        table, conversation = heard.table, self._conversations.get(heard.table)
+        if heard.topic == "status":
+            self._read_status(table, heard.payload)
+        elif heard.topic == "state":
+            self._read_state(table, heard.payload)
+        elif conversation is None or heard.retained:
+            return
+        elif heard.topic == "event":
+            conversation.on_event(read_event(table, from_json(heard.payload)))
+        else:
+            conversation.on_reply(_REPLY.validate_json(heard.payload))
+
+    def _read_status(self, table: str, payload: bytes) -> None:
+        if payload in (b"online", b"offline"):
+            self.online[table] = payload == b"online"
+            self._updates.put_nowait(Status(table, self.online[table]))
+            if table in self._conversations:
+                self._conversations[table].resume()
+
+    def _read_state(self, table: str, payload: bytes) -> None:
+        state = self.states[table] = State.model_validate_json(payload)
+        if self.name:
+            if table not in self._conversations:
+                self._open(table, newcomer(state))
+            self._conversations[table].on_state(state)
+        self._updates.put_nowait(Changed(table, state))
