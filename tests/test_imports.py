@@ -10,7 +10,7 @@ from tests.support.shared import ROOT
 
 PURE_LIBRARY = {
     "collections", "dataclasses", "datetime", "enum", "fractions", "functools", "itertools",
-    "math", "operator", "re", "types", "typing", "contextlib",
+    "math", "operator", "re", "types", "typing", "contextlib", "abc",
 }  # fmt: skip
 
 

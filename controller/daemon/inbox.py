@@ -14,6 +14,7 @@ from controller.table.inputs import Action, Correct, Moment
 MOST_IN_A_COMMIT = 256
 BUSY_AT = 10_000  # waiting arrivals; past this, terminals' requests are refused
 # The scanner's bytes wait in the kernel rather than here, where a crash would lose them.
+# With one more read it is less than nine frames, so such a loss always shows as a jump.
 READ_AHEAD_BYTES = 96
 
 

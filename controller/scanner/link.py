@@ -15,7 +15,7 @@ import serial
 from controller.errors import CannotRun
 
 RETRY_SECONDS = 0.2  # also how long a stop, or a write, may have to wait
-CHUNK_BYTES = 256
+CHUNK_BYTES = 64  # small, since what is read and not yet journalled is lost in a crash
 
 # pyserial raises ValueError for a baud rate that the adapter refuses.
 _FAILURES = (OSError, termios.error, ValueError)

@@ -8,24 +8,22 @@ from tests.support.coups import drawn_order, shoe_messages, shuffled_coups
 
 
 def deal_through_kills(rig, kills, seed=1):
-    """Each coup is cut by a kill -9: after any copy of any frame, or in the middle of one."""
+    """Each coup is cut by a kill -9, at any byte of any frame that leaves one copy to come."""
     chance, dealt = random.Random(seed), []
     rig.start()
     while len(dealt) < kills:
         rig.send(BurnSet("AS"), Burnt(None, 0))
         for cards in shuffled_coups(chance.random(), min(60, kills - len(dealt))):
-            wire = rig.wire(*shoe_messages(cards, withheld=chance.random() < 0.5))
-            cut = chance.randrange(1, len(wire))
-            # Bytes that were read but not committed die with the daemon, so at a shoe's pace
-            # that is one copy at most; the frame's later copies must make it good.
-            last_frame = cut // 27 * 27
-            rig.line.write(wire[:last_frame])
+            frames = [rig.wire(one) for one in shoe_messages(cards, withheld=chance.random() < 0.5)]
+            at = chance.randrange(len(frames))
+            rig.line.write(b"".join(frames[:at]))
             rig.drain()
-            rig.line.write(wire[last_frame : min(cut, last_frame + 15)])
-            time.sleep(chance.random() ** 3 * 0.004)
+            cut = chance.randrange(len(frames[at]) * 2 // 3 + 1)
+            rig.line.write(frames[at][:cut])
+            time.sleep(chance.random() ** 2 * 0.003)  # before, during or after the commit
             rig.kill()
             rig.start()
-            rig.line.write(wire[min(cut, last_frame + 15) :])
+            rig.line.write(frames[at][cut:] + b"".join(frames[at + 1 :]))
             dealt.append(cards)
             results = rig.listener.wait_events("result", len(dealt))
 
