@@ -166,6 +166,10 @@ def _stream_frames(url: str) -> Frames:
             *(cv2.CAP_PROP_N_THREADS, 1),  # each further thread holds a frame back
         ],
     )
+    if capture.get(cv2.CAP_PROP_FRAME_COUNT) > 0 and not url.lower().startswith("rtsp"):
+        # Reconnecting at its end would deal the same cards again.
+        capture.release()
+        raise Unavailable("the address is that of a recording; give a video file by its path")
     coded = capture.get(cv2.CAP_PROP_FOURCC) != _MJPEG
     fault = "no picture from the stream: check its address, its password and the network"
     yield from _captured(capture, SAME_SECONDS_CODED if coded else SAME_SECONDS_RAW, fault)
@@ -188,7 +192,7 @@ def _pi_frames(number: int, size: tuple[int, int]) -> Frames:
     except ImportError as error:
         raise Unavailable("picamera2 is not installed: apt install python3-picamera2") from error
     try:
-        with Picamera2(number) as camera:
+        with contextlib.closing(Picamera2(number)) as camera:
             # libcamera's "RGB888" lies in memory as blue, green, red, which is OpenCV's order.
             main = {"size": size, "format": "RGB888"}
             camera.configure(camera.create_video_configuration(main=main))

@@ -58,11 +58,12 @@ def test_a_slow_reader_gets_the_newest_frame_and_gets_it_once():
     assert seen == (49, None)
 
 
-def test_a_missing_source_says_why(tmp_path, monkeypatch):
+def test_a_missing_source_says_why(tmp_path, video, monkeypatch):
     monkeypatch.setitem(sys.modules, "picamera2", None)
     (tmp_path / "notes.mp4").write_text("not a video")
     for name, words in {
         "picamera2": "not installed",
+        f"file://{video}": "a recording",
         str(tmp_path / "notes.mp4"): "not a video file",
     }.items():
         source = open_source(name)

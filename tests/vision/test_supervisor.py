@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from pathlib import Path
 
 import cv2
@@ -17,6 +16,7 @@ from controller.game.felt import Box, Felt
 from controller.simulator.camera import SimulatedCamera
 from controller.vision.reading import Deck
 from controller.vision.supervisor import Camera
+from tests.support.waiting import wait_for
 
 CLEARED = Felt(())
 PATIENCE = 60
@@ -47,13 +47,6 @@ def child_of(process, thread):
     return int(Path(f"/proc/{process}/task/{thread}/children").read_text())
 
 
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def test_a_card_is_reported_with_its_picture_and_learnt(table, tmp_path):
     with watching(table.source, table.profile) as (camera, hear, _):
         assert [hear(), hear()] == ["ok", CLEARED]
@@ -62,8 +55,10 @@ def test_a_card_is_reported_with_its_picture_and_learnt(table, tmp_path):
         assert felt.boxes == (Box("player_1", "up", "7H"),)
         assert cv2.imread(str(tmp_path / "pictures" / felt.picture)).shape == (720, 1280, 3)
         camera.teach("player_1", "7H")
-        until(lambda: Deck.load(table.profile).known == {"7H"})
+        wait_for(lambda: Deck.load(table.profile).known == {"7H"})
 
+        table.freeze()
+        assert hear() == "frozen"
         table.unplug()
         assert hear() == "absent"
         table.clear()
@@ -105,4 +100,4 @@ def test_even_a_stopped_process_dies_with_a_daemon_that_never_loaded_opencv(tmp_
             return "zombie" in Path(f"/proc/{child}/status").read_text()
         return True
 
-    until(dead)
+    wait_for(dead)
