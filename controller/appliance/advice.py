@@ -7,6 +7,7 @@ NO_BROKER = "check mqtt.host, mqtt.port and the network; here: sudo systemctl st
 REFUSED = "check mqtt.username and mqtt.password against the broker's password file"
 NO_PAGES = "give each table its own display.port, and set display.host to an address of this Pi"
 SEE_THE_LOG = "read the table's log: journalctl -u 'tableside@*' -e"
+MAKE_ROOM = "move old backups and pictures to another disk; never delete the journal or its -wal"
 
 
 def set_up_camera(profile: Path) -> str:

@@ -81,13 +81,18 @@ def _greet(mqtt: MqttSettings, table: str) -> tuple[ReasonCode | None, bytes | N
 
     def on_message(_: Client, __: None, message: MQTTMessage) -> None:
         nonlocal status
-        status = message.payload
+        status = bytes(message.payload)
+
+    # A retained message comes before the answer to the next request.
+    def on_subscribe(*_: object) -> None:
+        client.unsubscribe(topic)
+
+    def on_unsubscribe(*_: object) -> None:
+        client.disconnect()
 
     client = new_client(mqtt, f"doctor-{os.urandom(6).hex()}", reconnect=False)
     client.on_connect, client.on_message = on_connect, on_message
-    # A retained message comes before the answer to the next request.
-    client.on_subscribe = lambda *_: client.unsubscribe(topic)
-    client.on_unsubscribe = lambda *_: client.disconnect()
+    client.on_subscribe, client.on_unsubscribe = on_subscribe, on_unsubscribe
     client.connect(mqtt.host, mqtt.port, BROKER_SECONDS)
     deadline = time.monotonic() + BROKER_SECONDS
     while client.loop(0.1) == MQTTErrorCode.MQTT_ERR_SUCCESS and time.monotonic() < deadline:

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from controller.appliance.advice import MAKE_ROOM
 from controller.appliance.findings import Finding
 from controller.appliance.ports import user_name
 from controller.config import Settings
@@ -71,8 +72,8 @@ def check_disk(settings: Settings) -> Finding:
     detail = f"{free:,} MB is free under {folder}"
     if free >= max(least, 1):
         return Finding("disk", "ok", detail)
-    mend = "move old backups and pictures to another disk; never delete the journal or its -wal"
-    return Finding("disk", "fault", f"{detail}, and journal.warn_megabytes is {least:,}", mend)
+    detail += f", and journal.warn_megabytes is {least:,}"
+    return Finding("disk", "fault", detail, MAKE_ROOM)
 
 
 def check_journal_and_clock(config: Path, journal: Path) -> Iterator[Finding]:

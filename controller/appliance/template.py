@@ -42,7 +42,7 @@ def check_settings(path: Path, chosen: Chosen) -> Settings:
 def write_settings(path: Path, chosen: Chosen) -> None:
     try:
         # It will hold the broker's password.
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             if os.geteuid() == 0:  # under sudo, the table's user must still be able to read it
                 folder = path.parent.stat()
                 os.fchown(file.fileno(), folder.st_uid, folder.st_gid)

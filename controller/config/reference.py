@@ -1,12 +1,12 @@
 """Every setting, as the models describe it. Run as a module, it rewrites docs/settings.md."""
 
-import inspect
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, get_args, get_origin
+from typing import Any, NamedTuple, get_args
 
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 
 from controller.config.settings import Settings
 
@@ -69,24 +69,32 @@ def as_toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str).replace("\x7f", r"\u007f")
 
 
-def parts() -> Iterator[Part]:
-    for name, field in Settings.model_fields.items():
-        repeats = get_origin(field.annotation) in (list, tuple)
-        model: Any = get_args(field.annotation)[0] if repeats else field.annotation
-        meaning = field.description or inspect.cleandoc(model.__doc__ or "")
-        yield Part(name, repeats, _one_line(meaning), list(_settings(model)))
+def parts(model: type[BaseModel] = Settings, prefix: str = "") -> Iterator[Part]:
+    """Each section, and after it those inside it."""
+    for name, field in model.model_fields.items():
+        if inner := _section_in(field):
+            repeats = inner is not field.annotation
+            yield Part(prefix + name, repeats, _meaning(field), list(_settings(inner)))
+            yield from parts(inner, f"{prefix}{name}.")
+
+
+def _section_in(field: FieldInfo) -> type[BaseModel] | None:
+    kinds = (field.annotation, *get_args(field.annotation))
+    return next((k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel)), None)
 
 
 def _settings(model: type[BaseModel]) -> Iterator[Setting]:
     schema = model.model_json_schema()
     for key, field in model.model_fields.items():
+        if _section_in(field):
+            continue
         default = None if field.is_required() else field.get_default(call_default_factory=True)
         yield Setting(
             key,
             _values(schema["properties"][key], schema.get("$defs", {})),
             None if default is None else as_toml(default),
             field.is_required(),
-            _one_line(field.description or ""),
+            _meaning(field),
         )
 
 
@@ -100,13 +108,15 @@ def _values(schema: Mapping[str, Any], named: Mapping[str, Any]) -> str:
         return ", ".join(f"`{as_toml(one)}`" for one in schema.get("enum") or [schema["const"]])
     if schema.get("format") == "path":
         return "path"
+    if "minimum" in schema and "maximum" in schema:
+        return f"{_KINDS[schema['type']]}, {schema['minimum']:,} to {schema['maximum']:,}"
     limits = {"minimum": "from", "exclusiveMinimum": "above", "maximum": "up to"}
     bounds = [f"{word} {schema[limit]:,}" for limit, word in limits.items() if limit in schema]
     return " ".join([_KINDS[schema["type"]], *bounds])
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+def _meaning(field: FieldInfo) -> str:
+    return " ".join((field.description or "").split())
 
 
 def page() -> str:

@@ -15,9 +15,10 @@ def test_every_setting_says_what_it_means():
 
 
 def test_a_row_gives_values_and_default():
-    assert "| `decks` | whole number from 1 up to 8 | `8` |" in page()
+    assert "| `decks` | whole number, 1 to 8 | `8` |" in page()
     assert '| `reveal` | `"as-drawn"`, `"hands"` | `"as-drawn"` |' in page()
     assert "| `id` | text | required |" in page()
+    assert "## `[[display.staff]]`" in page()
 
 
 @given(st.text())
