@@ -14,6 +14,7 @@ BURST_SECONDS = 3
 
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 RequestId = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)] | Count
+Bets = Annotated[dict[Annotated[str, Field(max_length=64)], Count], Field(max_length=32)]
 
 
 class _Request(BaseModel):
@@ -29,7 +30,7 @@ class BetRequest(_Request):
     shoe: Count
     coup: Count
     seat: Count
-    bets: Annotated[dict[Annotated[str, Field(max_length=64)], Count], Field(max_length=32)]
+    bets: Bets
 
 
 class SyncRequest(_Request):

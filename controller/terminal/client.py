@@ -135,7 +135,7 @@ class Terminal:
         if heard.topic == "status":
             self._read_status(table, heard.payload)
         elif heard.topic == "state":
-            self._read_state(table, heard.payload)
+            self._read_state(table, heard.payload, heard.retained)
         elif conversation is None or heard.retained:
             return
         elif heard.topic == "event":
@@ -150,10 +150,10 @@ class Terminal:
             if table in self._conversations:
                 self._conversations[table].resume()
 
-    def _read_state(self, table: str, payload: bytes) -> None:
+    def _read_state(self, table: str, payload: bytes, retained: bool) -> None:
         state = self.states[table] = State.model_validate_json(payload)
         if self.name:
             if table not in self._conversations:
                 self._open(table, newcomer(state))
             self._conversations[table].on_state(state)
-        self._updates.put_nowait(Changed(table, state))
+        self._updates.put_nowait(Changed(table, state, retained))

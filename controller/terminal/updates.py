@@ -26,8 +26,11 @@ class Status:
 
 @dataclass(frozen=True)
 class Changed:
+    """A `retained` state was waiting on the broker, and may be old."""
+
     table: str
     state: State
+    retained: bool
 
 
 @dataclass(frozen=True)
