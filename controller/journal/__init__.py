@@ -1,1 +1,1 @@
-"""The journal: storage, verification and export."""
+"""The journal: its format, its one writer, its readers and its archives."""

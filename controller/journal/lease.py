@@ -21,11 +21,33 @@ class Pulse(BaseModel):
     shoe: int = 0
     boot: str = ""  # the steady clock starts again with the machine
     sighted_ms: int | None = None
+    restored: bool = False  # a backup was put back, and the table has not run since
+
+
+class InUse(CannotRun):
+    pass
+
+
+def lease_path(journal: Path) -> Path:
+    return Path(f"{journal.resolve()}-lease")
+
+
+def last_pulse(journal: Path) -> Pulse:
+    """For a reader, which takes no lease."""
+    try:
+        with lease_path(journal).open("rb") as file:
+            return Pulse.model_validate_json(file.read(_SIZE))
+    except (OSError, ValidationError):
+        return Pulse()
+
+
+def _encoded(pulse: Pulse) -> bytes:
+    return pulse.model_dump_json().encode().ljust(_SIZE)
 
 
 class Lease:
     def __init__(self, journal: Path) -> None:
-        path = Path(f"{journal.resolve()}-lease")
+        self._journal, path = journal, lease_path(journal)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o640)
@@ -35,18 +57,19 @@ class Lease:
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             self.release()
-            raise CannotRun(f"the journal {journal} is in use by another tableside") from None
+            raise InUse(f"the journal {journal} is in use by another tableside") from None
 
     def read(self) -> Pulse:
-        try:
-            return Pulse.model_validate_json(os.pread(self._file, _SIZE, 0))
-        except ValidationError:
-            return Pulse()
+        return last_pulse(self._journal)
 
     def write(self, pulse: Pulse) -> None:
         """Never synced: an old pulse only makes the table more careful."""
         with suppress(OSError):
-            os.pwrite(self._file, pulse.model_dump_json().encode().ljust(_SIZE), 0)
+            os.pwrite(self._file, _encoded(pulse), 0)
+
+    def write_for_good(self, pulse: Pulse) -> None:
+        os.pwrite(self._file, _encoded(pulse), 0)
+        os.fsync(self._file)
 
     def release(self) -> None:
         os.close(self._file)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from controller.errors import CannotRun
-from controller.journal.records import FIRST_HASH, Record
+from controller.journal.records import FIRST_HASH, Archived, Record
 from controller.journal.schema import LANDMARK, check_format, unusable
 
 SENDABLE = "NOT EXISTS (SELECT 1 FROM withdrawn WHERE id BETWEEN first AND last)"
@@ -31,6 +31,21 @@ class Reader:
     def head(self) -> tuple[int, bytes]:
         last = self.first("1 ORDER BY id DESC")
         return (last.id, last.hash) if last else (0, FIRST_HASH)
+
+    def archives(self) -> list[Archived]:
+        return list(map(Archived._make, self.db.execute("SELECT * FROM archives ORDER BY shoe")))
+
+    def hash_before(self, record_id: int) -> bytes:
+        """What that record is chained to."""
+        if before := self.first("id = ?", record_id - 1):
+            return before.hash
+        query = "SELECT hash FROM archives WHERE last = ? ORDER BY shoe DESC"
+        row = self.db.execute(query, (record_id - 1,)).fetchone()
+        return bytes.fromhex(row[0]) if row else FIRST_HASH
+
+    def withdrawn(self) -> dict[int, int]:
+        """The first and last of each run of records that are never sent."""
+        return dict(self.db.execute("SELECT first, last FROM withdrawn"))
 
     def mark(self, name: str) -> Any:
         row = self.db.execute("SELECT value FROM marks WHERE name = ?", (name,)).fetchone()

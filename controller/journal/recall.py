@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from controller.journal.reader import Reader
 from controller.journal.records import (
-    FIRST_HASH,
     Record,
     build,
     chained,
@@ -48,8 +47,7 @@ def recover(journal: Reader) -> State:
 
 
 def _check(journal: Reader, record: Record) -> None:
-    before = journal.first("id = ?", record.id - 1)
-    if chained(before.hash if before else FIRST_HASH, record.id, record.content) != record.hash:
+    if chained(journal.hash_before(record.id), record.id, record.content) != record.hash:
         raise Altered(f"record {record.id} does not match its hash")
 
 

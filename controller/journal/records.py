@@ -16,6 +16,9 @@ T = TypeVar("T")
 
 FIRST_HASH = bytes(32)
 
+# What reading a record that this release did not write can raise.
+UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+
 _INPUTS: dict[str, type[Input]] = {kind.__name__: kind for kind in get_args(Input)}
 _MESSAGES: dict[str, type[Message]] = {kind.__name__: kind for kind in get_args(Message)}
 
@@ -48,6 +51,20 @@ class Record(NamedTuple):
     @property
     def content(self) -> Content:
         return Content(*self[1:-1])
+
+
+class Archived(NamedTuple):
+    """A shoe that has been moved out to a file: records `first` to `last`."""
+
+    shoe: int
+    first: int
+    last: int
+    hash: str  # of the last record
+    earliest_ms: int  # the span of its inputs' times
+    latest_ms: int
+    corrects: int  # the earliest shoe that a correction in it restates, or else its own
+    wall_ms: int  # the moment of its last input, which began the next shoe
+    steady_ms: int
 
 
 def chained(previous: bytes, record_id: int, content: Content) -> bytes:
@@ -84,6 +101,12 @@ def read_input(record: Record) -> tuple[Input, Moment]:
         message = body["message"]
         return Scanned(build(_MESSAGES[message["is"]], message), body["raw"]), now
     return build(_INPUTS[record.type], body), now
+
+
+def moment_of(record: Record) -> Moment:
+    """When an input arrived."""
+    wall_ms, steady_ms = json.loads(record.body)["at"]
+    return Moment(int(wall_ms), int(steady_ms))
 
 
 def read_entry(record: Record, at: Moment) -> Entry:

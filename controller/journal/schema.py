@@ -8,6 +8,14 @@ from controller.errors import CannotRun
 APPLICATION_ID = int.from_bytes(b"TBLS")
 VERSION = 1
 
+_NO_DAMAGE = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_PERM,
+    sqlite3.SQLITE_READONLY,
+)
+
 # Queries repeat this to the letter, or SQLite will not use the index.
 LANDMARK = "type IN ('carried', 'result', 'void', 'correction')"
 
@@ -32,6 +40,19 @@ CREATE INDEX landmarks ON records (shoe, coup) WHERE {LANDMARK};
 -- Records whose numbers clashed with those of a lost tail. They are never sent.
 CREATE TABLE withdrawn (first INTEGER PRIMARY KEY, last INTEGER NOT NULL);
 
+-- The shoes that have been moved out to files. Each row repeats its file's header.
+CREATE TABLE archives (
+    shoe INTEGER PRIMARY KEY,
+    first INTEGER NOT NULL,
+    last INTEGER NOT NULL,
+    hash TEXT NOT NULL,
+    earliest_ms INTEGER NOT NULL,
+    latest_ms INTEGER NOT NULL,
+    corrects INTEGER NOT NULL,
+    wall_ms INTEGER NOT NULL,
+    steady_ms INTEGER NOT NULL
+);
+
 -- Places, not history: the last record that the broker has, and the scanner's last frame.
 CREATE TABLE marks (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
@@ -53,8 +74,18 @@ def check_format(db: sqlite3.Connection, path: Path) -> None:
         raise CannotRun(f"{path} is a version {version} journal; upgrade tableside to open it")
 
 
+def in_words(cause: object) -> str:
+    """Python quotes a text that it cannot decode, and that text may hold a hidden card."""
+    return str(cause).partition(" with text ")[0]
+
+
 def unusable(path: Path, cause: object) -> CannotRun:
+    if getattr(cause, "sqlite_errorcode", 0) & 0xFF in _NO_DAMAGE:
+        return CannotRun(
+            f"cannot open the journal {path}: {cause}. Check that its folder has room, "
+            "and run this as the user that the table runs as"
+        )
     return CannotRun(
-        f"the journal {path} is damaged or unreadable: {cause}. It has been left as it is; "
-        "keep it, with its -wal file, and restore a backup"
+        f"the journal {path} is damaged or unreadable: {in_words(cause)}. It has been left as "
+        "it is; keep it, with its -wal file, and restore a backup"
     )

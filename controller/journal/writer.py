@@ -2,13 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from controller.errors import CannotRun
 from controller.journal.reader import Reader
-from controller.journal.records import Content, chained
-from controller.journal.schema import SCHEMA, check_format, is_blank, unusable
+from controller.journal.records import Archived, Content, chained
+from controller.journal.schema import SCHEMA, check_format, in_words, is_blank, unusable
 
 
 class DiskFailure(Exception):
@@ -24,22 +23,27 @@ class Journal(Reader):
     @classmethod
     def open(cls, path: Path) -> "Journal":
         """The caller holds the journal's `Lease`."""
+        # SQLite would take this for a new file, and delete the WAL.
+        if _size(Path(f"{path.resolve()}-wal")) and not _size(path):
+            raise unusable(path, "the file is empty or gone, but its -wal file is not")
         try:
-            db = sqlite3.connect(path, isolation_level=None, timeout=0.2)
-            blank = is_blank(db)
-            if not blank:
-                check_format(db, path)
-            db.execute("PRAGMA journal_mode = WAL")
-            db.execute("PRAGMA synchronous = FULL")
-            # A long reader lets the WAL grow; this shrinks it again afterwards.
-            db.execute(f"PRAGMA journal_size_limit = {8 << 20}")
-            if blank:
-                db.executescript(SCHEMA)
-            return cls(db, path)
-        except sqlite3.OperationalError as error:
-            raise CannotRun(f"cannot open the journal {path}: {error}") from error
+            with ExitStack() as on_failure:
+                db = sqlite3.connect(path, isolation_level=None, timeout=0.2)
+                on_failure.callback(db.close)
+                blank = is_blank(db)
+                if not blank:
+                    check_format(db, path)
+                db.execute("PRAGMA journal_mode = WAL")
+                db.execute("PRAGMA synchronous = FULL")
+                # A long reader lets the WAL grow; this shrinks it again afterwards.
+                db.execute(f"PRAGMA journal_size_limit = {8 << 20}")
+                if blank:
+                    db.executescript(SCHEMA)
+                journal = cls(db, path)
+                on_failure.pop_all()
         except sqlite3.Error as error:
             raise unusable(path, error) from error
+        return journal
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -54,7 +58,7 @@ class Journal(Reader):
             with suppress(sqlite3.Error):
                 self.db.rollback()
             if isinstance(error, sqlite3.OperationalError):
-                raise DiskFailure(str(error)) from error
+                raise DiskFailure(in_words(error)) from error
             raise
 
     def commit(self) -> None:
@@ -71,8 +75,17 @@ class Journal(Reader):
     def withdraw(self, after: int) -> None:
         self.db.execute("REPLACE INTO withdrawn VALUES (?, ?)", (after + 1, self.last_id))
 
+    def shed(self, shoe: Archived) -> None:
+        """Drop the oldest shoe, which is safe in its file."""
+        self.db.execute("INSERT INTO archives VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", shoe)
+        self.db.execute("DELETE FROM records WHERE id <= ?", (shoe.last,))
+
     def set_mark(self, name: str, value: int | bytes) -> None:
         self.db.execute("REPLACE INTO marks VALUES (?, ?)", (name, value))
 
     def close(self) -> None:
         self.db.close()
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0

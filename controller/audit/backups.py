@@ -1,0 +1,253 @@
+"""Copying a journal while it is written, and putting a copy back."""
+
+import re
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from controller.audit.archiving import is_sound, take_lease
+from controller.audit.rerun import Unsound
+from controller.audit.verification import chain_of, check_file
+from controller.errors import CannotRun
+from controller.journal.archives import BadArchive, file_name, folder_of, linked
+from controller.journal.files import belongs_to, make_folder, make_private, replacing, sync
+from controller.journal.lease import InUse, Pulse
+from controller.journal.reader import Reader, open_reader
+from controller.journal.records import Archived
+
+RESERVE_BYTES = 200 << 20  # left for the table, on its own disk
+_ABANDONED_SECONDS = 24 * 3600
+_PAGES_AT_ONCE = 256
+
+
+class Backup(NamedTuple):
+    file: Path
+    problem: str | None  # if there is one, nothing is pruned
+    pruned: list[Path]
+    missing_archives: int
+
+
+class Restoration(NamedTuple):
+    backup: Path
+    kept: Path | None  # the journal that was replaced
+    seq: int
+    seq_reached: int  # the highest known to have been used
+    missing_archives: int
+
+
+def default_folder(journal: Path) -> Path:
+    return journal.parent / "backups"
+
+
+def back_up(journal: Path, table: str, destination: Path | None, keep: int | None) -> Backup:
+    """`destination` is a folder, unless it has an ending such as .db and is not one already."""
+    folder, target = destination or default_folder(journal), None
+    if folder.suffix and not folder.is_dir():
+        folder, target = folder.parent, folder
+        _refuse_to_overwrite(target, journal)
+    with open_reader(journal) as source:
+        make_folder(folder)
+        _clear_drafts(folder)
+        _check_room(source, journal, folder)
+    numbered = dict(backups_in(folder, table))
+    # Numbered, so that pruning keeps the newest whatever the clock has done.
+    path = target or folder / f"{table}-{max(numbered, default=0) + 1:06}-{_now()}.db"
+    try:
+        with replacing(path) as draft:
+            make_private(draft)
+            with open_reader(journal) as source:
+                archived = source.archives()
+                _copy(source, draft, path)
+            if problem := _problem_with(draft):
+                path = folder / f"{table}-unsound.db"
+                draft.replace(path)
+                raise Unsound(problem)
+    except Unsound as unsound:
+        return Backup(path, str(unsound), [], 0)
+    copies = _archives_beside(path, table)
+    missing, damaged = _copy_archives(archived, folder_of(journal), copies, recheck=False)
+    if damaged:
+        return Backup(path, f"the archive {damaged[0]} is damaged", [], missing)
+    older = [numbered[number] for number in sorted(numbered, reverse=True)]
+    pruned = older[keep - 1 :] if keep and not target else []
+    for old in pruned:
+        try:
+            old.unlink(missing_ok=True)
+        except OSError as error:
+            raise CannotRun(f"cannot prune {old}: {error.strerror}") from error
+    return Backup(path, None, pruned, missing)
+
+
+def backups_in(folder: Path, table: str) -> Iterator[tuple[int, Path]]:
+    name = re.compile(rf"{re.escape(table)}-(\d{{6,}})-\d{{8}}T\d{{6}}Z\.db")
+    for path in folder.glob("*.db"):
+        if match := name.fullmatch(path.name):
+            yield int(match[1]), path
+
+
+def _now() -> str:
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
+
+
+def _archives_beside(backup: Path, table: str) -> Path:
+    """All of a table's backups share one copy of each archive."""
+    return backup.parent / f"{table}-archive"
+
+
+def _refuse_to_overwrite(target: Path, journal: Path) -> None:
+    """Only an earlier backup may be replaced. A journal in use is in WAL mode; a backup is not."""
+    if belongs_to(target, journal):
+        raise CannotRun(f"{target} is the journal itself; name another place")
+    if target.exists():
+        with suppress(CannotRun), open_reader(target) as earlier:
+            if earlier.db.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
+                return
+        raise CannotRun(f"{target} is there already and is not a backup; name another file")
+
+
+def _clear_drafts(folder: Path) -> None:
+    """A power cut in mid-copy leaves one behind."""
+    with suppress(OSError):
+        for draft in folder.glob(".*.draft"):
+            if abs(time.time() - draft.stat().st_mtime) > _ABANDONED_SECONDS:
+                draft.unlink()
+
+
+def _check_room(source: Reader, journal: Path, folder: Path) -> None:
+    """A backup must never be what fills the table's disk."""
+    query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    (needed,) = source.db.execute(query).fetchone()
+    if folder.stat().st_dev == journal.stat().st_dev:
+        needed += RESERVE_BYTES
+    free = shutil.disk_usage(folder).free
+    if free < needed:
+        raise CannotRun(
+            f"{folder} has {free >> 20:,} MB free, and a backup there needs {needed >> 20:,} MB; "
+            "make room, name another disk, or run `tableside archive`"
+        )
+
+
+def _copy(source: Reader, draft: Path, path: Path) -> None:
+    """From the reader's snapshot, into one file that needs no -wal beside it."""
+    try:
+        with closing(sqlite3.connect(draft, isolation_level=None)) as copy:
+            copy.execute("PRAGMA journal_mode = OFF")
+            # Flushed a little at a time, or the table's next commit would wait for all of it.
+            source.db.backup(copy, pages=_PAGES_AT_ONCE, progress=lambda *_: sync(draft))
+            copy.execute("PRAGMA journal_mode = DELETE")
+    except sqlite3.OperationalError as error:
+        raise CannotRun(f"cannot write {path}: {error}") from error
+
+
+def _problem_with(copy: Path) -> str | None:
+    """The chain and the file. Unlike a rerun, these cannot come out otherwise after an upgrade."""
+    with open_reader(copy) as journal:
+        try:
+            last = max((shoe.last for shoe in journal.archives()), default=0)
+            records = journal.select("1 ORDER BY id")
+            for _ in chain_of(journal, records, last, journal.hash_before(last + 1)):
+                pass
+            check_file(journal)
+        except Unsound as error:
+            return str(error)
+    return None
+
+
+def _copy_archives(
+    archived: list[Archived], source: Path, destination: Path, *, recheck: bool
+) -> tuple[int, list[Path]]:
+    """Copy those that the destination lacks. Gives how many are in neither place, and which
+    could not be copied because they are damaged."""
+    missing, damaged = 0, []
+    for shoe, previous in linked(archived):
+        original, copy = source / file_name(shoe), destination / file_name(shoe)
+        if is_sound(copy, shoe, previous) if recheck else copy.exists():
+            continue
+        if not original.exists():
+            missing += 1
+            continue
+        make_folder(destination)
+        try:
+            with replacing(copy) as draft:
+                make_private(draft)
+                shutil.copyfile(original, draft)
+                if not is_sound(draft, shoe, previous):
+                    raise BadArchive
+        except BadArchive:
+            damaged.append(original)
+    return missing, damaged
+
+
+def restore_backup(journal: Path, table: str, source: Path | None) -> Restoration:
+    """`source` is a backup, or a folder whose newest is wanted."""
+    journal, backup = journal.resolve(), _chosen(source or default_folder(journal), table)
+    if backup.resolve() == journal:
+        raise CannotRun(f"{backup} is the journal itself; name a backup")
+    try:
+        lease = take_lease(journal)
+    except InUse as error:
+        raise CannotRun(f"{error}; stop the table first") from None
+    try:
+        with replacing(journal) as draft:
+            make_private(draft)
+            with open_reader(backup) as reader:
+                archived, own = reader.archives(), _numbers(reader)
+                _copy(reader, draft, journal)
+            if problem := _problem_with(draft):
+                raise CannotRun(f"the backup {backup} is not sound, so nothing changed: {problem}")
+            copies = _archives_beside(backup, table)
+            missing, damaged = _copy_archives(archived, copies, folder_of(journal), recheck=True)
+            reached = [own, lease.read()]
+            with suppress(CannotRun), open_reader(journal) as replaced:
+                reached.append(_numbers(replaced))
+            # The daemon reads this as it starts, and jumps past these numbers.
+            pulse = Pulse(
+                seq=max(numbers.seq for numbers in reached),
+                ledger=max(numbers.ledger for numbers in reached),
+                shoe=max(numbers.shoe for numbers in reached),
+                restored=True,
+            )
+            lease.write_for_good(pulse)
+            kept = _set_aside(journal)
+    finally:
+        lease.release()
+    return Restoration(backup, kept, own.seq, pulse.seq, missing + len(damaged))
+
+
+def _chosen(source: Path, table: str) -> Path:
+    if source.is_file():
+        return source
+    numbered = dict(backups_in(source, table))
+    if not numbered:
+        raise CannotRun(f"there is no backup of table {table} at {source}")
+    return numbered[max(numbered)]
+
+
+def _numbers(journal: Reader) -> Pulse:
+    event, line = journal.last_numbered("event"), journal.last_numbered("ledger")
+    start = journal.shoe_start()
+    return Pulse(
+        seq=(event.number or 0) if event else 0,
+        ledger=(line.number or 0) if line else 0,
+        shoe=start.shoe if start else 0,
+    )
+
+
+def _set_aside(journal: Path) -> Path | None:
+    """The journal's name is never left empty, or a table would start afresh after a crash."""
+    wal, stamp = Path(f"{journal}-wal"), _now()
+    names = (f"{journal.stem}-replaced-{stamp}-{at}{journal.suffix}" for at in range(1, 1000))
+    kept = next(path for path in map(journal.with_name, names) if not path.exists())
+    found = journal.exists()
+    if found:
+        kept.hardlink_to(journal)
+    if wal.exists():
+        wal.replace(f"{kept}-wal")
+    Path(f"{journal}-shm").unlink(missing_ok=True)
+    sync(journal.parent)
+    return kept if found else None

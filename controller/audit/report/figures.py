@@ -1,0 +1,156 @@
+"""What a run of coups adds up to, and what chance would give."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from math import sqrt
+from typing import NamedTuple
+
+from controller.audit.coups import Coup
+from controller.game.cards import DECK, RANKS
+from controller.game.odds import event_counts, sequences
+from controller.game.tableau import Winner
+
+MOST_LISTED = 500
+_USUAL_SIGMAS = 1.96  # chance stays within this 19 times in 20
+_USUAL_DECKS = 8
+
+# Each outcome, with its name among the exact odds.
+OUTCOMES = {
+    "Banker": "banker",
+    "Player": "player",
+    "Tie": "tie",
+    "Natural": "natural",
+    "Player pair": "pair_one_hand",
+    "Banker pair": "pair_one_hand",
+}
+
+
+@dataclass
+class Frequency:
+    seen: int = 0
+    expected: float = 0
+    variance: float = 0
+
+    @property
+    def margin(self) -> float:
+        return _USUAL_SIGMAS * sqrt(self.variance)
+
+    @property
+    def unusual(self) -> bool:
+        # Counts are whole, so half of one is allowed for.
+        return abs(self.seen - self.expected) > self.margin + 0.5
+
+
+class Beat(NamedTuple):
+    wall_ms: int
+    shoe: int
+    coup: int
+    seconds: float
+    troubled: bool
+
+
+@dataclass
+class Totals:
+    coups: int = 0
+    troubled: int = 0
+    voids: int = 0
+    corrected: int = 0
+    slips: int = 0
+    staked: int = 0
+    returned: int = 0
+    timed: int = 0
+    seconds: float = 0
+    first_ms: int = 0
+    last_ms: int = 0
+    winners: Counter[str] = field(default_factory=Counter)
+    reasons: Counter[str] = field(default_factory=Counter)
+    dealers: Counter[str] = field(default_factory=Counter)
+
+    def add(self, coup: Coup) -> None:
+        self.first_ms, self.last_ms = self.first_ms if self.coups else coup.wall_ms, coup.wall_ms
+        self.coups += 1
+        self.troubled += is_troubled(coup)
+        self.voids += coup.result is None
+        self.corrected += coup.revision > 0
+        self.slips += coup.slips
+        self.staked += coup.staked
+        self.returned += coup.returned
+        self.reasons.update({mishap.reason for mishap in coup.mishaps})
+        self.dealers[coup.dealer] += 1
+        if coup.result:
+            self.winners[coup.result.winner] += 1
+        if coup.seconds is not None:
+            self.timed += 1
+            self.seconds += coup.seconds
+
+    @property
+    def an_hour(self) -> float | None:
+        return 3600 * self.timed / self.seconds if self.seconds > 0 else None
+
+
+def is_troubled(coup: Coup) -> bool:
+    return bool(coup.mishaps or coup.revision or coup.result is None)
+
+
+class Figures:
+    def __init__(self, coups: Iterable[Coup]) -> None:
+        self.all = Totals()
+        self.dealers: dict[str, Totals] = defaultdict(Totals)
+        self.shoes: dict[int, Totals] = defaultdict(Totals)
+        self.outcomes = {name: Frequency() for name in OUTCOMES}
+        self.ranks = {rank: Frequency() for rank in RANKS}
+        self.beats: list[Beat] = []
+        self.troubled: list[Coup] = []
+        self.last_shoes_winners: list[Winner] = []
+        self._cards: Counter[tuple[int, int]] = Counter()  # by shoe and its decks
+        for coup in coups:
+            self._add(coup)
+        self._expect_ranks()
+
+    def _add(self, coup: Coup) -> None:
+        if coup.shoe not in self.shoes:
+            self.last_shoes_winners = []
+        for totals in (self.all, self.dealers[coup.dealer], self.shoes[coup.shoe]):
+            totals.add(coup)
+        troubled = is_troubled(coup)
+        if coup.seconds is not None:
+            self.beats.append(Beat(coup.wall_ms, coup.shoe, coup.coup, coup.seconds, troubled))
+        if troubled and len(self.troubled) < MOST_LISTED:
+            self.troubled.append(coup)
+        if (result := coup.result) is None:
+            return
+        self.last_shoes_winners.append(result.winner)
+        decks = coup.decks or _USUAL_DECKS
+        happened = {
+            result.winner.title(): True,
+            "Natural": result.natural,
+            "Player pair": result.player_pair,
+            "Banker pair": result.banker_pair,
+        }
+        for name, chance in _chances(decks).items():
+            frequency = self.outcomes[name]
+            frequency.seen += bool(happened.get(name))
+            frequency.expected += chance
+            frequency.variance += chance * (1 - chance)
+        for card in result.player + result.banker:
+            self.ranks[card[0]].seen += 1
+            self._cards[coup.shoe, decks] += 1
+
+    def _expect_ranks(self) -> None:
+        """Cards are not put back, so a shoe dealt deep can stray very little."""
+        chance = 1 / len(RANKS)
+        for (_, decks), dealt in self._cards.items():
+            size = decks * len(DECK)
+            # More cards than a shoe holds means that it was reshuffled unannounced.
+            left = (size - dealt) / (size - 1) if dealt <= size else 1
+            for frequency in self.ranks.values():
+                frequency.expected += dealt * chance
+                frequency.variance += dealt * chance * (1 - chance) * left
+
+
+@cache
+def _chances(decks: int) -> dict[str, float]:
+    counts = event_counts(decks)
+    return {name: counts[event] / sequences(decks) for name, event in OUTCOMES.items()}

@@ -1,0 +1,43 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from controller.audit import options
+from controller.audit.backups import back_up
+from controller.config import load
+from controller.journal.records import to_json
+
+
+def backup(
+    config: options.Config,
+    destination: Annotated[
+        Path | None,
+        typer.Argument(
+            help="A folder, or a file such as copy.db.", show_default="backups, beside the journal"
+        ),
+    ] = None,
+    keep: Annotated[
+        int | None,
+        typer.Option(min=1, help="Prune the folder to this many backups.", show_default="all"),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Copy the journal and its archives, and check the copy. Safe while dealing."""
+    settings = load(config)
+    made = back_up(settings.journal.path, settings.table.id, destination, keep)
+    if as_json:
+        names = {"file": str(made.file), "pruned": [str(old) for old in made.pruned]}
+        print(to_json({"ok": made.problem is None, **made._asdict(), **names}))
+    elif not made.problem:
+        print(options.printable(made.file))
+    if made.pruned:
+        options.say(f"older backups pruned: {len(made.pruned)}")
+    if made.missing_archives:
+        options.say(f"note: archived shoes that are not here to copy: {made.missing_archives}")
+    if made.problem:
+        options.say(f"the backup FAILS: {made.problem}")
+        options.say(
+            f"the copy is kept as {made.file}, and no backup was pruned; run `tableside verify`"
+        )
+        raise typer.Exit(1)

@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from controller.audit import options
+from controller.audit.backups import restore_backup
+from controller.config import load
+
+
+def restore(
+    config: options.Config,
+    backup: Annotated[
+        Path | None,
+        typer.Argument(
+            help="A backup, or a folder of them.", show_default="the newest beside the journal"
+        ),
+    ] = None,
+) -> None:
+    """Put a backup in the journal's place, keeping the journal. Stop the table first."""
+    settings = load(config)
+    done = restore_backup(settings.journal.path, settings.table.id, backup)
+    lines = [f"restored {done.backup}, which ends at seq {done.seq}"]
+    if done.kept:
+        lines.append(f"the journal that it replaced is kept as {done.kept}")
+    if done.seq_reached > done.seq:
+        lines.append(
+            f"the table had reached seq {done.seq_reached}; it jumps past that as it starts"
+        )
+    else:
+        lines.append(
+            "nothing here shows that the table dealt on after this backup. If it did, start it "
+            "with its broker reachable: the broker's retained state then makes its numbers jump"
+        )
+    if done.missing_archives:
+        lines.append(f"archived shoes that were not found with it: {done.missing_archives}")
+    for line in lines:
+        print(options.printable(line))
