@@ -64,7 +64,7 @@ def cues_of(
             if protocol == "lines" and beat.message == before and beat.fault != "double-read":
                 cue = cue._replace(least=EQUAL_CARDS_SECONDS)
             before = beat.message
-        yield from _on_the_line(cue, copies, beat.fault, random)
+        yield from on_the_line(cue, copies, beat.fault, random)
 
 
 def _script(
@@ -99,7 +99,7 @@ def _noted(note: str, beats: list[Beat]) -> Iterator[tuple[str | None, Beat]]:
     return ((None if at else note, beat) for at, beat in enumerate(beats))
 
 
-def _on_the_line(cue: Cue, copies: list[bytes], fault: str | None, random: Random) -> Iterator[Cue]:
+def on_the_line(cue: Cue, copies: list[bytes], fault: str | None, random: Random) -> Iterator[Cue]:
     match fault:
         case "noise":
             yield cue._replace(

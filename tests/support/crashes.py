@@ -1,10 +1,15 @@
 """Killing the real daemon in mid-shoe, over and over."""
 
 import random
+import sys
+import tempfile
 import time
+from contextlib import closing
+from pathlib import Path
 
 from firmware_protocol.messages import BurnSet, Burnt
 from tests.support.coups import drawn_order, shoe_messages, shuffled_coups
+from tests.support.rig import Rig
 
 
 def deal_through_kills(rig, kills, seed=1):
@@ -32,3 +37,9 @@ def deal_through_kills(rig, kills, seed=1):
     assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
     assert len(rig.listener.events("card")) == sum(len(cards.split()) for cards in dealt)
     assert rig.listener.events("void") == []
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, closing(Rig(Path(folder))) as rig:
+        deal_through_kills(rig, int(sys.argv[1]))
+    print(f"{sys.argv[1]} kills: every result right, each card once, no gap in seq")
