@@ -54,11 +54,11 @@ class Feed:
     def alive(self) -> bool:
         return time.monotonic() - self._beat_at < SILENT_SECONDS
 
-    async def messages(self) -> AsyncGenerator[str]:
+    async def messages(self, setup: Mapping[str, Any]) -> AsyncGenerator[str]:
         """For one page: what has changed since its last message, or `{}` for a beat alone."""
         woken = asyncio.Event()
         self._pages.add(woken)
-        news: dict[str, Any] = {"setup": self.setup}
+        news: dict[str, Any] = {"setup": setup}
         sent = sent_roads = None
         try:
             if not self.alive:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import socket
+import zlib
 from collections import Counter
 from collections.abc import Callable
 from contextlib import aclosing, suppress
@@ -13,6 +14,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
+from controller import words
 from controller.config import Settings
 from controller.config.display import LANGUAGES, is_loopback
 from controller.display.actions import Actions
@@ -22,7 +24,6 @@ from controller.display.server import Ask
 from controller.display.speech import spoken
 from controller.errors import CannotRun
 from controller.journal.reader import open_reader
-from controller.words import catalogue
 
 STATIC = Path(__file__).parent / "static"
 PAGES = {"/": "console.html", "/scoreboard": "scoreboard.html", "/overlay": "overlay.html"}
@@ -60,6 +61,7 @@ class Views:
         self._actions, self._metrics_text = actions, metrics
         self._pages: Counter[bool] = Counter()
         self._one_voice = asyncio.Lock()
+        self._setup = {**feed.setup, "release": _release()}
 
     def routes(self) -> list[web.AbstractRouteDef]:
         return [
@@ -68,6 +70,7 @@ class Views:
             web.get(f"/words/{{language:{'|'.join(LANGUAGES)}}}.json", _words),
             web.get("/speech/{language}/{key}", self._speech),
             web.get("/picture", self._picture),
+            web.get("/picture/layout", _file(self._settings.camera.profile / "layout.json")),
             web.get("/ws", self._socket),
             web.get("/api/state", self._state),
             web.get("/api/coups/{shoe:[0-9]{1,15}}/{coup:[0-9]{1,15}}", self._coup),
@@ -130,12 +133,18 @@ class Views:
 
     async def _send(self, request: web.Request, page: web.WebSocketResponse) -> None:
         with suppress(ConnectionError, TimeoutError):
-            async with aclosing(self._feed.messages()) as messages:
+            async with aclosing(self._feed.messages(self._setup)) as messages:
                 async for message in messages:
                     async with asyncio.timeout(STUCK_SECONDS):
                         await page.send_str(message)
         if request.transport:
             request.transport.abort()
+
+
+def _release() -> int:
+    """Changes when the pages or their words do."""
+    files = sorted([*STATIC.rglob("*.*"), *Path(words.__file__).parent.glob("*.json")])
+    return zlib.crc32(b"".join(path.read_bytes() for path in files))
 
 
 def _file(path: Path) -> Handler:
@@ -146,7 +155,7 @@ def _file(path: Path) -> Handler:
 
 
 async def _words(request: web.Request) -> web.Response:
-    return web.json_response(catalogue(request.match_info["language"]))
+    return web.json_response(words.catalogue(request.match_info["language"]))
 
 
 def _as_it_stands(journal: Path, shoe: int, coup: int) -> dict[str, Any]:

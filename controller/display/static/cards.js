@@ -123,7 +123,7 @@ function face(rank, suit) {
   ]);
   if (rank in COURTS) return [...court(rank, suit), ...indices];
   if (rank === "A") return [pip(suit, 0, 0, suit === "S" ? 1.45 : 1.15), ...indices];
-  const pips = (PIPS[rank] ?? []).map(([x, y]) => pip(suit, x * 37, y * 102, 0.5, y > 0));
+  const pips = (PIPS[rank] ?? []).map(([x, y]) => pip(suit, x * 39, y * 106, 0.47, y > 0));
   return [...pips, ...indices];
 }
 
