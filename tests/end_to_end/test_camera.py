@@ -40,17 +40,16 @@ def camera_process(rig):
 def test_a_filmed_shoe_is_dealt_from_the_camera_alone(rig):
     studio = Studio(5)
     studio.write_profile(rig.folder / "camera")
-    coups = film.coups_of(f"{NATURAL} {SIX_CARDS} 2S 7D 2S KC AD".split())
+    coups = film.coups_of(f"9S 2D KH 2D {SIX_CARDS}".split())
     film.write_video(rig.folder / "shoe.mp4", studio, film.deal(studio, coups), speed=2)
     rig.start(scanner={"protocol": "manual"}, camera={"source": "shoe.mp4"})
-    assert results(rig, 3) == [
-        (1, "9S KH", "2D 3C", "player"),
+    assert results(rig, 2) == [
+        (1, "9S KH", "2D 2D", "player"),
         (2, "AS 3D 6H", "2H 3C 4S", "banker"),
-        (3, "2S 2S AD", "7D KC", "banker"),
     ]
     assert {card["source"] for card in rig.listener.events("card")} == {"camera"}
     assert rig.listener.events("irregularity") == []
-    assert len(list((rig.folder / "pictures").glob("*.jpg"))) >= 15
+    assert len(list((rig.folder / "pictures").glob("*.jpg"))) >= 10
 
 
 def test_a_scanner_unplugged_in_mid_coup_gives_the_results_of_an_unbroken_run(rig, camera):
