@@ -2,12 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCHMARKS := $(basename $(notdir $(wildcard tests/benchmarks/bench_*.py)))
 
-.PHONY: demo test lint bench simulate
+.PHONY: demo test lint bench simulate soak
 
 demo: .venv/installed
 	@$(BIN)/tableside demo
 
 test: .venv/installed-dev
+	@$(BIN)/python -m compileall -q controller firmware_protocol calibration
 	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: .venv/installed-dev
@@ -16,10 +17,15 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 
 bench: .venv/installed-dev
+	@$(BIN)/python -m compileall -q controller firmware_protocol calibration
 	@set -e; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m tests.benchmarks.$$name; done
 
 simulate: .venv/installed-dev
 	$(BIN)/python -m tests.simulation --coups 1000000 --jobs 2
+
+soak: .venv/installed-dev
+	$(BIN)/python -m tests.support.crashes 200
+	$(BIN)/python -m tests.support.fuzz 10000
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tableside needs Python 3.11 or later: make PYTHON=python3.11")'

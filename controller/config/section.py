@@ -1,5 +1,6 @@
 """What every section of the settings shares."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +20,9 @@ class Section(BaseModel):
 
 def beside_the_file(path: Path, info: ValidationInfo) -> Path:
     folder: Path = info.context or Path()
-    return folder / path.expanduser()
+    if not path.name or "\0" in str(path):
+        raise ValueError("it must name a file or a folder")
+    return folder / os.path.expanduser(path)  # noqa: PTH111 - Path's raises for an unknown user
 
 
 def _lowered(value: object) -> object:

@@ -1,9 +1,17 @@
 """The settings, a class a section. The reference in the docs is generated from these."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StrictInt, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainSerializer,
+    StrictInt,
+    ValidationInfo,
+    model_validator,
+)
 
 from controller.config.section import AnyCase, FilePath, Port, Seconds, Section, beside_the_file
 from controller.game.bets import Pays, pay_table
@@ -23,7 +31,14 @@ def _device_or_url(name: str, info: ValidationInfo) -> str:
     return str(beside_the_file(Path(name), info))
 
 
-Source = Annotated[str, Field(min_length=1), AfterValidator(_device_or_url)]
+def _without_password(name: str) -> str:
+    """Settings are journalled, and a camera's URL often holds its password."""
+    return re.sub(r"(?<=://).*@|\?.*", "", name) if "://" in name else name
+
+
+Source = Annotated[
+    str, Field(min_length=1), AfterValidator(_device_or_url), PlainSerializer(_without_password)
+]
 
 
 class TableSettings(Section):
@@ -113,6 +128,12 @@ class MqttSettings(Section):
     """A silent broker is given up on after about twice this."""
     requests_per_second: Annotated[int, Field(ge=1, le=100_000)] = 100
     """For each terminal. It may send three seconds' worth at once."""
+
+    @model_validator(mode="after")
+    def _key_has_a_certificate(self) -> Self:
+        if self.key_file and not self.cert_file:
+            raise ValueError("mqtt.key_file is no use without mqtt.cert_file")
+        return self
 
 
 class JournalSettings(Section):

@@ -1,8 +1,7 @@
 """The daemon's Prometheus metrics."""
 
-import json
+from collections import deque
 from collections.abc import Sequence
-from datetime import datetime
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
@@ -11,6 +10,7 @@ from controller.daemon.keeper import Done
 from controller.table.facts import Irregularity, Result, Void
 from controller.table.inputs import Moment
 
+MOST_HEADS = 3600
 _LATENCIES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5)
 
 
@@ -39,6 +39,7 @@ class Metrics:
             registry=registry,
         )
         self._counted = (0, 0)
+        self._heads: deque[tuple[int, int]] = deque()  # the journal's last record, and when
 
     def count(self, engine: Engine, done: Sequence[Done], now: Moment) -> None:
         for outcome in done:
@@ -72,11 +73,14 @@ class Metrics:
         for device, condition in engine.health().items():
             if condition.status != "none":
                 self._healthy.labels(device).set(condition.status == "ok")
-        age = 0.0
-        for oldest in engine.journal.outgoing(engine.outbox.mark, 1):
-            written = datetime.fromisoformat(json.loads(oldest.body)["time"])
-            age = max(0.0, now.wall_ms / 1000 - written.timestamp())
-        self._outbox_age.set(age)
+        # By the steady clock, and so only since this daemon started.
+        self._heads.append((engine.journal.last_id, now.steady_ms))
+        waiting = engine.journal.outgoing(engine.outbox.mark, 1)
+        while self._heads and not (waiting and self._heads[0][0] >= waiting[0].id):
+            self._heads.popleft()
+        if len(self._heads) > MOST_HEADS:
+            self._heads.pop()
+        self._outbox_age.set((now.steady_ms - self._heads[0][1]) / 1000 if self._heads else 0)
 
     def text(self) -> bytes:
         return generate_latest(self._registry)

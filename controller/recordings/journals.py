@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from controller.game.tableau import SLOTS
-from controller.journal.reader import open_reader
-from controller.journal.records import read_input
+from controller.journal.archives import BadArchive, all_records
+from controller.journal.reader import Reader, open_reader
+from controller.journal.records import Record, read_input
 from controller.recordings.items import Item, Journalled, NewShoe, Row, Unfit
 
 
@@ -19,7 +20,7 @@ class JournalFile:
         step: Journalled | None = None
         with open_reader(self._path) as reader:
             last_id, _ = reader.head()
-            for record in reader.records():
+            for record in self._records(reader):
                 place, self.share_read = f"record {record.id}", record.id / last_id
                 if record.kind == "input" and step:
                     yield step
@@ -32,6 +33,12 @@ class JournalFile:
                     raise Unfit(place, "it is damaged, or from a later tableside") from None
         if step:
             yield step
+
+    def _records(self, reader: Reader) -> Iterator[Record]:
+        try:
+            yield from all_records(reader, self._path)
+        except BadArchive as error:
+            raise Unfit(None, str(error)) from None
 
 
 def results_of(items: Iterable[Item]) -> Iterator[Item]:

@@ -33,8 +33,9 @@ MOST_BYTES = 1 << 30
 MOST_SECONDS = 5  # of CPU, for any one input
 
 _AWKWARD = [
-    b"\0", b"\xff", b"\r", b"\n", b'"', b",", b";", b"\t", b"#", b"[", b"{", b"null", b"-1", b"1e999",
-    b"9" * 5000, b"[" * 5000, b"\\ud800", b"burn:", b"CUT", b"0", b"\x05", b"\x03", "²♥".encode(),
+    b"\0", b"\xff", b"\r", b"\n", b'"', b",", b";", b"\t", b"#", b"[", b"{", b"null", b"-1",
+    b"1e999", b"9" * 5000, b"[" * 5000, b"\\ud800", b"burn:", b"CUT", b"0", b"\x05", b"\x03",
+    "²♥".encode(),
 ]  # fmt: skip
 
 

@@ -1,0 +1,1 @@
+"""A whole table with no hardware: the real daemon, between simulated devices and a broker."""
