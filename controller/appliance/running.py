@@ -24,6 +24,7 @@ class _Condition(BaseModel):
 
 
 class _Health(BaseModel):
+    id: str | None = None
     table: str
     health: dict[str, _Condition]
 
@@ -38,6 +39,10 @@ def ask_table(settings: Settings) -> Iterator[Finding]:
         detail = f"it is running, but does not answer on {host}:{port}; its devices are unchecked"
         mend = f"restart it if the settings have changed, or {advice.SEE_THE_LOG}"
         yield Finding("table", "fault", detail, mend)
+        return
+    if answer.id not in (None, settings.table.id):
+        detail = f"table {answer.id} answers on {host}:{port}, so this one's devices are unchecked"
+        yield Finding("table", "fault", detail, advice.NO_PAGES)
         return
     if answer.table == "ok":
         yield Finding("table", "ok", "it is running, so it was asked about its devices")

@@ -87,7 +87,7 @@ def check_journal_and_clock(config: Path, journal: Path) -> Iterator[Finding]:
                 if event := reader.last_numbered("event"):
                     last = datetime.fromisoformat(json.loads(event.body)["time"])
         except CannotRun as error:
-            mend = "stop the table, move the journal's files aside together, and restore a backup"
+            mend = f"stop the table, then restore a backup: tableside restore --config {config}"
             if not os.access(journal, os.R_OK):
                 mend = "run this as the table's user"
             yield Finding("journal", "fault", str(error), mend)
