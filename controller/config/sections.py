@@ -99,7 +99,7 @@ class CameraSettings(Section):
     """The folder that `tableside-calibrate setup` wrote."""
     learn: bool = False
     """Learn the deck from cards that the scanner has named."""
-    wait_seconds: Annotated[float, Field(gt=0, le=30)] = 2
+    wait_seconds: Annotated[float, Field(gt=0, le=30)] = 5
     """The longest that a result waits for the camera to check the last card."""
     pictures: FilePath = Path("pictures")
     """Where each coup's pictures are kept."""

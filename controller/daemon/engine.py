@@ -82,8 +82,13 @@ class Engine:
         state = self.state
         if state.sight.blind_since_ms is None and state.sight.disk_ok:
             self._sighted_ms = now.steady_ms
-        numbers = {"seq": state.seq, "ledger": state.ledger, "shoe": state.shoe.number}
-        return Pulse(**numbers, boot=self._boot_id, sighted_ms=self._sighted_ms)
+        return Pulse(
+            seq=state.seq,
+            ledger=state.ledger,
+            shoe=state.shoe.number,
+            boot=self._boot_id,
+            sighted_ms=self._sighted_ms,
+        )
 
     def handle(self, arrivals: Sequence[tuple[Arrival, Moment]]) -> list[Done]:
         """Take all that is waiting, in one commit. Call `show` afterwards."""
