@@ -79,7 +79,7 @@ class Events(Message):
     type: Literal["events"]
     events: list[dict[str, Any]]
     settlements: list[Settlement]
-    """This terminal's own, from among these events and up to the next."""
+    """This terminal's own, since event `after`."""
     more: bool
     """If true, ask again after the last `seq` here."""
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from itertools import islice
 
 from controller.journal.reader import Reader
 from controller.journal.records import Record, to_json
@@ -33,14 +34,18 @@ def settlement(record: Record) -> str:
 
 def catch_up(journal: Reader, asker: str, request: SyncRequest) -> str:
     records = journal.numbered("ledger" if asker == WALLET else "event", request.after, PAGE + 1)
-    page, following = records[:PAGE], records[PAGE:]
-    bodies = _array(record.body for record in page)
+    page = records[:PAGE]
     if asker == WALLET:
-        rest = f'"type":"lines","lines":{bodies}'
+        rest = f'"type":"lines","lines":{_array(record.body for record in page)}'
     else:
-        own = journal.settlements(asker, request.after, following[0].id if following else None)
-        rest = f'"type":"events","events":{bodies},"settlements":{_array(map(settlement, own))}'
-    return f'{{"id":{to_json(request.id)},{rest},"more":{to_json(bool(following))}}}'
+        # A terminal with many seats gets fewer events, so that no page holds up the table.
+        for surplus in islice(journal.settlements(asker, request.after, None), PAGE, PAGE + 1):
+            page = [record for record in page if record.id < surplus.id] or page[:1]
+        # Those that follow a page's last event open the next page.
+        before = page[-1].id if len(page) < len(records) else None
+        own = _array(map(settlement, journal.settlements(asker, request.after, before)))
+        rest = f'"type":"events","events":{_array(r.body for r in page)},"settlements":{own}'
+    return f'{{"id":{to_json(request.id)},{rest},"more":{to_json(len(page) < len(records))}}}'
 
 
 def _array(texts: Iterable[str]) -> str:

@@ -5,6 +5,7 @@ from controller.mqtt.messages import Accepted, Refused, Settlement, State
 from controller.terminal.client import Terminal
 from controller.terminal.updates import (
     Bookmark,
+    Bridged,
     Changed,
     Event,
     Linked,
@@ -17,6 +18,7 @@ from controller.terminal.updates import (
 __all__ = [
     "Accepted",
     "Bookmark",
+    "Bridged",
     "Broker",
     "Changed",
     "Event",

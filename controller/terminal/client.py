@@ -15,7 +15,15 @@ from controller.mqtt.messages import Accepted, Events, Refused, Settlement, Stat
 from controller.mqtt.requests import BetRequest
 from controller.terminal.conversation import Conversation, newcomer
 from controller.terminal.link import Heard, Link, topic_level
-from controller.terminal.updates import Bookmark, Changed, Linked, Status, Update, read_event
+from controller.terminal.updates import (
+    Bookmark,
+    Bridged,
+    Changed,
+    Linked,
+    Status,
+    Update,
+    read_event,
+)
 
 TICK_SECONDS = 0.25
 
@@ -28,7 +36,7 @@ class Terminal:
     """Use it in `async with`, and read its updates with `async for`.
 
     With no `tables`, it follows every table on the broker. With no `name` it only looks on: it
-    hears `status` and `state`, and publishes nothing.
+    hears no events, and publishes nothing.
     """
 
     def __init__(
@@ -42,6 +50,7 @@ class Terminal:
         self.linked = Linked(False, "connecting")
         self.states: dict[str, State] = {}
         self.online: dict[str, bool] = {}
+        self.bridged: dict[str, bool] = {}
         self._broker, self._tables = broker, tables
         self._updates: asyncio.Queue[Update] = asyncio.Queue()
         self._conversations: dict[str, Conversation] = {}
@@ -50,7 +59,7 @@ class Terminal:
             self._open(table, bookmark)
 
     async def __aenter__(self) -> Self:
-        topics = ["status", "state"]
+        topics = ["status", "bridge", "state"]
         if self.name:
             topics += ["event", f"terminal/{self.name}/reply"]
         self._link = Link(self._broker, self._tables, topics, self._hear)
@@ -132,8 +141,8 @@ class Terminal:
 
     def _read(self, heard: Heard) -> None:
         table, conversation = heard.table, self._conversations.get(heard.table)
-        if heard.topic == "status":
-            self._read_status(table, heard.payload)
+        if heard.topic in ("status", "bridge"):
+            self._read_status(heard)
         elif heard.topic == "state":
             self._read_state(table, heard.payload, heard.retained)
         elif conversation is None or heard.retained:
@@ -143,12 +152,17 @@ class Terminal:
         else:
             conversation.on_reply(_REPLY.validate_json(heard.payload))
 
-    def _read_status(self, table: str, payload: bytes) -> None:
-        if payload in (b"online", b"offline"):
-            self.online[table] = payload == b"online"
-            self._updates.put_nowait(Status(table, self.online[table]))
-            if table in self._conversations:
-                self._conversations[table].resume()
+    def _read_status(self, heard: Heard) -> None:
+        table = heard.table
+        match heard.topic, heard.payload:
+            case "status", b"online" | b"offline":
+                self.online[table] = heard.payload == b"online"
+                self._updates.put_nowait(Status(table, self.online[table]))
+            case "bridge", b"1" | b"0":
+                self.bridged[table] = heard.payload == b"1"
+                self._updates.put_nowait(Bridged(table, self.bridged[table]))
+        if table in self._conversations:
+            self._conversations[table].resume()
 
     def _read_state(self, table: str, payload: bytes, retained: bool) -> None:
         state = self.states[table] = State.model_validate_json(payload)

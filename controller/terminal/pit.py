@@ -19,15 +19,18 @@ def pit_app(broker: MqttSettings, tables: Sequence[str] = ()) -> web.Application
 
 class _Pit(Pages):
     def table(self, name: str) -> Json:
-        view = super().table(name)
-        return view | {"alerts": _alerts(view["online"], self.terminal.states.get(name))}
+        view, state = super().table(name), self.terminal.states.get(name)
+        bridged = self.terminal.bridged.get(name, True)
+        return view | {"alerts": _alerts(state, online=view["online"], bridged=bridged)}
 
 
-def _alerts(online: bool, state: State | None) -> list[Json]:
+def _alerts(state: State | None, *, online: bool, bridged: bool) -> list[Json]:
     """The most urgent first."""
     alerts = []
     if state and state.phase == "held":
         alerts.append(("held", state.prompt.text, state.prompt.reason))
+    if not bridged:
+        alerts.append(("offline", "Bridge down", "The central broker cannot hear this table"))
     if not online:
         alerts.append(("offline", "Controller offline", "This is the last that it said"))
     elif state:

@@ -25,6 +25,14 @@ class Status:
 
 
 @dataclass(frozen=True)
+class Bridged:
+    """The bridge between the table's own broker and the central one came up, or failed."""
+
+    table: str
+    up: bool
+
+
+@dataclass(frozen=True)
 class Changed:
     """A `retained` state was waiting on the broker, and may be old."""
 
@@ -66,7 +74,7 @@ class StartedOver:
     table: str
 
 
-Update = Linked | Status | Changed | Event | Settled | StartedOver
+Update = Linked | Status | Bridged | Changed | Event | Settled | StartedOver
 
 
 class Bookmark(BaseModel):

@@ -53,9 +53,9 @@ function addChip(bet) {
 
 function odds(pays) {
   const wins = Object.entries(pays ?? {}).filter(([, pay]) => pay !== "0");
-  if (wins.length > 2) return `up to ${Math.max(...wins.map(([, pay]) => parseFloat(pay)))}:1`;
-  const worded = ([line, pay]) => (line === "win" ? `${pay}:1` : `${title(line).replace("win ", "")} ${pay}:1`);
-  return wins.map(worded).join(", ");
+  if (wins.length > 1 && !pays.win) return `up to ${Math.max(...wins.map(([, pay]) => parseFloat(pay)))}:1`;
+  const worded = ([line, pay]) => `${pay}:1${title(` ${line}`).replace(" win", "")}`;
+  return wins.map(worded).join(" · ");
 }
 
 function drawSpot(bet, { limits, pays }) {
