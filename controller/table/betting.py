@@ -7,7 +7,9 @@ from controller.table.facts import BettingClosed, BettingOpened
 from controller.table.state import State
 from controller.table.turn import Turn
 
-Bar = Literal["disk", "paused", "shoe-ended", "burn", "pre-game", "suspect-shoe", "kept-card"]
+Bar = Literal[
+    "disk", "paused", "shoe-ended", "burn", "pre-game", "suspect-shoe", "kept-card", "no-more-bets"
+]
 Delay = Literal["result", "blind", "felt", "scanner-error", "scanner-behind"]
 
 
@@ -27,8 +29,10 @@ def bar(state: State) -> Bar | None:
     if state.rules.pre_game and not shoe.dealt:
         return "pre-game"
     # A shoe keeps an extra card unless it says otherwise; at a reader it is the other way about.
-    coming = state.extras[0] if state.extras and state.rules.scanner == "shoe" else state.kept
-    return "kept-card" if coming and coming.seen else None
+    coming = state.extras if state.rules.scanner == "shoe" else ()
+    if any(extra and extra.seen for extra in (*coming, state.kept)):
+        return "kept-card"
+    return "no-more-bets" if state.coup.committed else None
 
 
 def delay(state: State) -> Delay | None:

@@ -32,6 +32,7 @@ def begin_coup(turn: Turn) -> None:
 
 
 def first_card_missed(turn: Turn) -> None:
+    forgo_betting(turn, "first-card-missed")
     turn.emit(Irregularity("first-card-missed", "the coup began unseen"))
     # A table that knew it was blind had closed betting in time.
     if turn.state.coup.closed_by != "blind" and ("blind", None) not in turn.state.coup.reported:

@@ -355,6 +355,8 @@ class Marked(Note, type="marked"):
         "shoe-cleared",
         "acknowledged",
         "slips-returned",
+        "stalled",
+        "vouched",
     ]
 
 

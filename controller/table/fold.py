@@ -79,14 +79,16 @@ def _configured(state: State, fact: facts.Configured, entry: Entry) -> State:
     # The steady clock may have started again, so nothing timed by it survives.
     if state.coup.heard_ms is not None:
         state = _coup(state, heard_ms=entry.at.steady_ms)
-    return state._replace(rules=fact.rules, timer=None, swipe=None)
+    return state._replace(rules=fact.rules, timer=None, swipe=None, woke_ms=None)
 
 
 @_folds
 def _sight(state: State, fact: facts.SightChanged, entry: Entry) -> State:
     coup = state.coup
     link_lost = bool(coup.cards) and (coup.link_lost or not fact.sight.link_up)
-    return _coup(state, link_lost=link_lost)._replace(sight=fact.sight)
+    woke = fact.sight.link_up and not state.sight.link_up and state.has_dealt
+    woke_ms = entry.at.steady_ms if woke else state.woke_ms
+    return _coup(state, link_lost=link_lost)._replace(sight=fact.sight, woke_ms=woke_ms)
 
 
 @_folds
@@ -127,7 +129,8 @@ def _burn_ended(state: State, fact: facts.BurnEnded, entry: Entry) -> State:
 @_folds
 def _opened(state: State, fact: facts.BettingOpened, entry: Entry) -> State:
     due_ms = entry.at.steady_ms + state.rules.betting_ms
-    state = _coup(state, betting="open", closed_by="", closes_at=fact.closes_at)
+    reported = state.coup.reported - {("blind", None)}
+    state = _coup(state, betting="open", closed_by="", closes_at=fact.closes_at, reported=reported)
     return state._replace(timer=Timer("betting", due_ms) if fact.seconds else None)
 
 
@@ -152,7 +155,7 @@ def _reading(state: State, fact: facts.Reading, entry: Entry) -> State:
     else:
         dealt = dealt._replace(sighted="up", camera=fact.card, guesses=fact.guesses, turned=True)
     heard_ms = entry.at.steady_ms if fact.source == "scanner" else coup.heard_ms
-    coup = coup._replace(cards={**coup.cards, fact.slot: dealt}, heard_ms=heard_ms)
+    coup = coup._replace(cards={**coup.cards, fact.slot: dealt}, heard_ms=heard_ms, committed=True)
     return state._replace(coup=coup, trailing=False, kept=state.kept if state.coup.cards else None)
 
 
@@ -251,7 +254,11 @@ def _marked(state: State, fact: facts.Marked, entry: Entry) -> State:
         case "acknowledged":
             return state._replace(flags=())
         case "slips-returned":
-            return state._replace(slips=Slips())
+            return _coup(state, committed=True)._replace(slips=Slips())
+        case "stalled":
+            return state._replace(woke_ms=entry.at.steady_ms)
+        case "vouched":
+            return _coup(state, doubts=tuple(d for d in state.coup.doubts if d.reason != "blind"))
 
 
 @_folds

@@ -22,6 +22,7 @@ from controller.table.facts import (
 from controller.table.rules import SAFE_BLIND_MS
 from controller.table.state import Coup, State
 from controller.table.turn import Turn
+from controller.table.wagers import return_slips
 from firmware_protocol import messages
 
 _OVERDRAW, _BUTTON_MISUSED = 2, 3
@@ -101,7 +102,6 @@ def _begin(turn: Turn, slot: Slot | None) -> None:
     """Begin a coup with the draw for `slot`, or with no draw heard at all."""
     missed = SLOTS.index(slot) if slot else None
     if missed != 0:
-        forgo_betting(turn, "first-card-missed")
         first_card_missed(turn)
     begin_coup(turn)
     state = turn.state
@@ -276,4 +276,6 @@ def _kept(turn: Turn, slot: Slot, card: Card | None) -> None:
     forgo_betting(turn, "kept-card")
     if turn.state.extras:
         turn.emit(ExtraSettled("dealt"))
+    elif card and turn.state.rules.reveal == "as-drawn":
+        return_slips(turn)  # its draw went unheard, so betting opened on a card that was seen
     _drawn(turn, slot, card)

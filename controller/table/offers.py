@@ -31,7 +31,7 @@ def offered(state: State) -> list[ActionName]:
         "key-card": _takes_a_card(state),
         "replace-card": any(dealt.public for dealt in coup.cards.values()),
         "take-back": not idle,
-        "void": not idle or bool(state.slips.terminals),
+        "void": coup.committed or bool(state.slips.terminals),
         "clear-shoe": shoe.suspect,
         "acknowledge": bool(state.flags),
         "cut-card": shoe.last_coup is None and not (shoe.ended or shoe.burning),

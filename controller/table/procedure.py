@@ -76,6 +76,7 @@ def _take(turn: Turn, given: Input) -> None:
             sight.go_blind(turn)
         case Stalled():
             close_betting(turn, "blind")
+            turn.emit(Marked("stalled"))
         case TailLost():
             sight.lose_tail(turn, given)
 

@@ -5,7 +5,7 @@ from controller.game.tableau import breach
 from controller.table import placing, shoe
 from controller.table.betting import close_betting, forgo_betting, open_betting
 from controller.table.checks import complete_hands, fault, result_of
-from controller.table.dealing import record
+from controller.table.dealing import first_card_missed, record
 from controller.table.ending import announce, end_coup, review
 from controller.table.facts import (
     CardRemoved,
@@ -36,6 +36,8 @@ def act(turn: Turn, action: Action) -> None:
         case "open-betting":
             if state.dealing_a_void_coup:
                 turn.emit(Marked("in-step"))
+            if state.coup.doubts and not state.slips.terminals:
+                turn.emit(Marked("vouched"))  # no card is out, so none was missed
             open_betting(turn)
         case "close-betting":
             close_betting(turn, "dealer")
@@ -104,13 +106,18 @@ def _key(turn: Turn, action: Action) -> None:
     if state.shoe.burning and state.rules.scanner != "shoe":
         shoe.burn(turn, action.card)
         return
+    witnessed = state.rules.scanner != "none" or state.rules.camera
     if not state.coup.cards:
+        # The table counted on a witness to close betting, unless it knew that it had none.
+        relied = witnessed and state.sight.blind_since_ms is None
+        if relied and state.coup.closed_by != "dealer" and not state.coup.committed:
+            first_card_missed(turn)
         placing.start(turn)
     slot = action.slot or slot_to_key(turn.state)
     if slot is None:
         return
     # On a table of keyed cards, keying is no mishap.
-    if action.name == "replace-card" or state.rules.scanner != "none" or state.rules.camera:
+    if action.name == "replace-card" or witnessed:
         turn.emit(Marked("edited"))
     record(turn, Reading(slot, "dealer", "key", action.card))
 

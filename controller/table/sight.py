@@ -70,7 +70,10 @@ def _see_again(turn: Turn, blind_ms: int) -> None:
     state = turn.state
     plain = state.rules.scanner == "reader" and not state.watching
     mid_burn = plain and state.shoe.burning and state.shoe.burnt
-    if not (state.coup.cards or state.slips.terminals or mid_burn) or state.coup.final:
+    # A coup may have begun unseen, and a plain reader would then place every later card wrongly.
+    long_deaf = blind_ms > SAFE_BLIND_MS or not state.sight.link_up
+    adrift = plain and long_deaf and state.has_dealt
+    if not (state.coup.cards or state.slips.terminals or mid_burn or adrift) or state.coup.final:
         return
     if blind_ms > SAFE_BLIND_MS:
         turn.hold("blind", "the table was blind for long enough to miss a whole coup")
@@ -93,6 +96,7 @@ def lose_tail(turn: Turn, lost: TailLost) -> None:
     number = max(state.shoe.number, lost.shoe) + 1
     carry = replace(
         carried(state, number, whole=False),
+        sight=replace(state.sight, felt_stale=True),  # those cards may have had their result
         seq=max(state.seq, lost.seq) + SEQ_MARGIN,
         ledger=max(state.ledger, lost.ledger) + LEDGER_MARGIN,
     )

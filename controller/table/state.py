@@ -62,6 +62,7 @@ class Coup(NamedTuple):
     betting: Literal["due", "open", "closed"] = "due"
     closed_by: str = ""
     closes_at: str | None = None
+    committed: bool = False  # a card has been out, or slips went back, so betting is over for good
     cards: Mapping[Slot, Dealt] = NOTHING  # in the order that they came
     queued: tuple[Card | None, ...] = ()
     heard_ms: int | None = None  # when the scanner last spoke of this coup
@@ -126,9 +127,14 @@ class State(NamedTuple):
     kept: Extra | None = None
     trailing: bool = False  # the shoe is still in the last coup, which ended without its verdict
     swipe: tuple[Card, int] | None = None
+    woke_ms: int | None = None  # bytes that waited for the table all arrive together, just after
     dealer: str = ""
     paused: bool = False
     flags: tuple[Flag, ...] = ()
+
+    @property
+    def has_dealt(self) -> bool:
+        return bool(self.shoe.number > 1 or self.shoe.used or self.coup.cards)
 
     @property
     def showing_result(self) -> bool:

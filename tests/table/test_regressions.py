@@ -1,0 +1,94 @@
+"""Cases that the table once got wrong, most of them found by the simulation."""
+
+import pytest
+
+from controller.table.inputs import LinkChanged, Stalled, TailLost
+from firmware_protocol import messages as m
+from tests.support.coups import NATURAL, TIE, shoe_messages
+from tests.support.table import Table
+
+
+def unplug(table, seconds):
+    table.give(LinkChanged(up=False))
+    table.wait(seconds)
+    table.give(LinkChanged(up=True))
+
+
+def key(table, cards):
+    for card in cards.split():
+        table.act("key-card", card=card)
+
+
+def test_betting_never_opens_again_once_a_card_has_been_out():
+    table = Table(scanner="reader")
+    table.read("9S")
+    table.act("take-back")
+    assert table.attempt("open-betting") == "not-offered"
+    table.act("void")
+    assert (table.view["coup"], table.bet(player=100)) == (2, "accepted")
+
+
+def test_a_kept_card_whose_overdraw_went_unheard_returns_the_slips():
+    table = Table()
+    table.bet(tie=100)
+    table.scan(m.ExtraKept("player_1", "4D"), *shoe_messages(TIE)[1:])
+    assert (table.results, table.returns) == (["4D 3S / 5S 2C"], [{"tie": 100}])
+
+
+@pytest.mark.parametrize(("first", "returned"), [(None, 100), ("close", 200), ("unplug", 200)])
+def test_a_first_card_that_the_scanner_missed_and_the_dealer_keyed(first, returned):
+    table = Table()
+    table.bet(player=100)
+    if first == "close":
+        table.act("close-betting")
+    elif first == "unplug":
+        table.give(LinkChanged(up=False))
+    key(table, NATURAL)
+    table.act("confirm")
+    assert table.returns == [{"player": returned}]
+
+
+def test_a_blind_spell_excuses_no_card_missed_after_betting_opened_again():
+    table = Table()
+    table.bet(player=100)
+    unplug(table, 20)
+    table.act("open-betting")
+    table.scan(m.Lost(1), *shoe_messages(NATURAL, withheld=True)[1:])
+    assert table.returns == [{"player": 100}]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "vouched", "results"), [(5, False, 2), (20, False, 1), (20, True, 2)]
+)
+def test_a_coup_may_have_begun_while_a_plain_reader_was_long_away(seconds, vouched, results):
+    table = Table(scanner="reader")
+    table.read(NATURAL)
+    unplug(table, seconds)
+    if vouched:
+        table.act("open-betting")
+    table.read(TIE)
+    assert len(table.results) == results
+
+
+def test_two_equal_cards_that_waited_out_a_stall_are_no_sure_double_read():
+    table = Table(scanner="reader", double_read_ms=300)
+    table.give(Stalled())
+    table.read("9S 9S KH 3C 2D")
+    assert (table.results, table.phase) == ([], "held")
+
+
+def test_a_first_card_that_waited_out_a_stall_is_no_sure_overdraw():
+    table = Table(scanner="reader", result_ms=3000)
+    table.give(Stalled())
+    table.read(NATURAL + " 4D")
+    table.wait(3)
+    table.read(NATURAL)
+    assert (len(table.results), table.phase) == (1, "held")
+
+
+def test_cards_left_on_the_felt_get_no_second_result_after_a_lost_tail():
+    table = Table(scanner="none", camera=True)
+    table.see(player_1="9S")
+    table.give(TailLost(seq=50, ledger=0, shoe=1, sound_record=5))
+    table.see(player_1="9S", banker_1="2D", player_2="KH", banker_2="3C")
+    assert table.results == []
