@@ -71,6 +71,8 @@ def archive_shoes(
 ) -> Outcome:
     """Raises `BadArchive`, and moves nothing, if a shoe does not match its hashes."""
     with open_reader(path) as journal:
+        if journal.db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise BadArchive("the journal's file is damaged")
         stretches = stretches_of(journal)
         in_play = in_play_from(journal, stretches)
         old = [stretch for stretch in stretches[:-keep] if stretch.last < in_play]
@@ -136,13 +138,13 @@ def _shed(path: Path, packed: list[Archived]) -> bool:
                     raise CannotRun(f"the journal {path} changed meanwhile; run archive again")
                 with journal.transaction():
                     journal.shed(shoe)
+            # With no room to shrink the file, its freed pages are still used again.
+            with suppress(sqlite3.OperationalError):
+                journal.db.execute("VACUUM")
         except DiskFailure as error:
             raise CannotRun(f"cannot write the journal {path}: {error}") from error
         except sqlite3.DatabaseError as error:
             raise unusable(path, error) from error
-        # With no room to shrink the file, its freed pages are still used again.
-        with suppress(sqlite3.OperationalError):
-            journal.db.execute("VACUUM")
     return True
 
 

@@ -18,7 +18,7 @@ from controller.journal.archives import BadArchive, file_name, folder_of, linked
 from controller.journal.files import belongs_to, make_folder, make_private, replacing, sync
 from controller.journal.lease import InUse, Pulse
 from controller.journal.reader import Reader, open_reader
-from controller.journal.records import Archived
+from controller.journal.records import UNREADABLE, Archived
 
 RESERVE_BYTES = 200 << 20  # left for the table, on its own disk
 _ABANDONED_SECONDS = 24 * 3600
@@ -69,8 +69,7 @@ def back_up(journal: Path, table: str, destination: Path | None, keep: int | Non
                 raise Unsound(problem)
     except Unsound as unsound:
         return Backup(path, str(unsound), [], 0)
-    copies = _archives_beside(path, table)
-    missing, damaged = _copy_archives(archived, folder_of(journal), copies, recheck=False)
+    missing, damaged = _copy_archives(archived, journal, path, recheck=False)
     if damaged:
         return Backup(path, f"the archive {damaged[0]} is damaged", [], missing)
     older = [numbered[number] for number in sorted(numbered, reverse=True)]
@@ -92,11 +91,6 @@ def backups_in(folder: Path, table: str) -> Iterator[tuple[int, Path]]:
 
 def _now() -> str:
     return f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
-
-
-def _archives_beside(backup: Path, table: str) -> Path:
-    """All of a table's backups share one copy of each archive."""
-    return backup.parent / f"{table}-archive"
 
 
 def _refuse_to_overwrite(target: Path, journal: Path) -> None:
@@ -148,30 +142,34 @@ def _problem_with(copy: Path) -> str | None:
     """The chain and the file. Unlike a rerun, these cannot come out otherwise after an upgrade."""
     with open_reader(copy) as journal:
         try:
-            last = max((shoe.last for shoe in journal.archives()), default=0)
+            last = max((shoe.last for shoe, _ in linked(journal.archives())), default=0)
             records = journal.select("1 ORDER BY id")
             for _ in chain_of(journal, records, last, journal.hash_before(last + 1)):
                 pass
             check_file(journal)
-        except Unsound as error:
+        except (Unsound, BadArchive) as error:
             return str(error)
+        except (sqlite3.DatabaseError, *UNREADABLE):
+            return "the file is damaged"
     return None
 
 
 def _copy_archives(
     archived: list[Archived], source: Path, destination: Path, *, recheck: bool
 ) -> tuple[int, list[Path]]:
-    """Copy those that the destination lacks. Gives how many are in neither place, and which
-    could not be copied because they are damaged."""
+    """Copy those that one journal has beside it and the other lacks.
+
+    Gives how many neither has, and which could not be copied because they are damaged.
+    """
     missing, damaged = 0, []
     for shoe, previous in linked(archived):
-        original, copy = source / file_name(shoe), destination / file_name(shoe)
+        original, copy = (folder_of(end) / file_name(shoe) for end in (source, destination))
         if is_sound(copy, shoe, previous) if recheck else copy.exists():
             continue
         if not original.exists():
             missing += 1
             continue
-        make_folder(destination)
+        make_folder(copy.parent)
         try:
             with replacing(copy) as draft:
                 make_private(draft)
@@ -196,14 +194,14 @@ def restore_backup(journal: Path, table: str, source: Path | None) -> Restoratio
         with replacing(journal) as draft:
             make_private(draft)
             with open_reader(backup) as reader:
-                archived, own = reader.archives(), _numbers(reader)
                 _copy(reader, draft, journal)
             if problem := _problem_with(draft):
                 raise CannotRun(f"the backup {backup} is not sound, so nothing changed: {problem}")
-            copies = _archives_beside(backup, table)
-            missing, damaged = _copy_archives(archived, copies, folder_of(journal), recheck=True)
+            with open_reader(draft) as reader:
+                archived, own = reader.archives(), _numbers(reader)
+            missing, damaged = _copy_archives(archived, backup, journal, recheck=True)
             reached = [own, lease.read()]
-            with suppress(CannotRun), open_reader(journal) as replaced:
+            with suppress(CannotRun, *UNREADABLE), open_reader(journal) as replaced:
                 reached.append(_numbers(replaced))
             # The daemon reads this as it starts, and jumps past these numbers.
             pulse = Pulse(

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
+from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from controller.audit.trail import Line, Step, Trail
@@ -21,8 +22,8 @@ from controller.table.facts import (
     Void,
 )
 
-# `cut-off`: the rest of it went with a lost tail.
-Status = Literal["result", "void", "in-play", "cut-off"]
+# `cut-off`: the rest of it went with a lost tail. `not-dealt`: it has only an irregularity.
+Status = Literal["result", "void", "in-play", "cut-off", "not-dealt"]
 
 _WANTED = frozenset(
     kind.type
@@ -130,7 +131,6 @@ class _Tally:
     def __init__(self, trail: Trail, shoe: int) -> None:
         self._trail, self._shoe = trail, shoe
         self._coups: dict[int, Coup] = {}
-        self._begun: set[int] = set()
         self._stakes: dict[int, dict[tuple[str, int], int]] = {}
         self._dealer = ""
         self._decks: int | None = None
@@ -141,7 +141,7 @@ class _Tally:
             coup = self._coups[number]
             if not coup.finished:
                 coup.slips, coup.staked = sum(map(bool, stakes.values())), sum(stakes.values())
-        return [self._coups[number] for number in sorted(self._begun)]
+        return [self._coups[number] for number in sorted(self._coups)]
 
     def take(self, line: Line, step: Step) -> None:
         if line.type == "card":
@@ -174,12 +174,14 @@ class _Tally:
 
     def _coup(self, line: Line, step: Step, *, begun: bool) -> Coup:
         if line.coup not in self._coups:
-            status: Status = "in-play" if self._shoe == self._trail.shoes[-1] else "cut-off"
-            self._coups[line.coup] = Coup(self._shoe, line.coup, status, self._decks)
+            self._coups[line.coup] = Coup(self._shoe, line.coup, "not-dealt", self._decks)
         coup = self._coups[line.coup]
-        if begun:
-            self._begun.add(line.coup)
-            coup.wall_ms, coup.dealer = step.at.wall_ms, self._dealer
+        if not coup.finished:
+            # What follows `carried` has no input in this shoe, and so no moment.
+            wall_ms = step.at.wall_ms if step.given else _wall_ms(line.fields["time"])
+            coup.wall_ms, coup.dealer = wall_ms, self._dealer
+            if begun:
+                coup.status = "in-play" if self._shoe == self._trail.shoes[-1] else "cut-off"
         return coup
 
     def _end(self, coup: Coup, ending: Result | Void, line: Line, step: Step) -> None:
@@ -200,3 +202,7 @@ class _Tally:
             coup.status, coup.result = "result", build(Result, restated)
         coup.revision, coup.reason = correction.revision, correction.reason
         coup.slips = coup.staked = coup.returned = 0  # its settlements follow, in full
+
+
+def _wall_ms(time: str) -> int:
+    return round(datetime.fromisoformat(time).timestamp() * 1000)

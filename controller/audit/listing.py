@@ -6,7 +6,7 @@ from typing import Any
 from controller.audit.coups import Coup
 from controller.journal.records import to_json
 
-_ROW = "{:>5} {:>4}  {:19}  {:12}  {:12}  {:7}  {:10}  {}"
+_ROW = "{:>5} {:>4}  {:19}  {:12}  {:12}  {:9}  {:10}  {}"
 HEADING = _ROW.format("Shoe", "Coup", "Time (UTC)", "Player", "Banker", "Winner", "Dealer", "Notes")
 
 _COLUMNS = ("record", "time", "kind", "type")
@@ -82,3 +82,10 @@ def _details(record: Mapping[str, Any]) -> str:
 
 def _value(value: object) -> str:
     return f'"{value}"' if isinstance(value, str) else to_json(value).replace('"', "")
+
+
+def change_of_settings(start: Mapping[str, Any]) -> Iterator[str]:
+    yield f"{start['time']}, shoe {start['shoe']}, coup {start['coup']}"
+    for key, values in start["changes"].items():
+        old, new = ("unset" if value is None else _value(value) for value in values)
+        yield f"  {key}: {old} -> {new}"

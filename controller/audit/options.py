@@ -59,7 +59,8 @@ def _moment(option: str, text: str, into_the_day: timedelta) -> float:
 
 def printable(text: object) -> str:
     """Other people's text must not move a cursor or start a line."""
-    return "".join(c if c.isprintable() else "?" for c in str(text))
+    line = str(text)
+    return line if line.isprintable() else "".join(c if c.isprintable() else "?" for c in line)
 
 
 def say(text: str) -> None:

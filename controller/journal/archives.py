@@ -33,7 +33,8 @@ class BadArchive(Exception):
 
 
 def folder_of(journal: Path) -> Path:
-    return Path(f"{journal}-archive")
+    """Journals in one folder, such as a table's backups, share it: no two files' names clash."""
+    return journal.resolve().parent / "archive"
 
 
 def file_name(shoe: Archived) -> str:

@@ -2,13 +2,19 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from controller.errors import CannotRun
 from controller.journal.records import FIRST_HASH, Archived, Record
-from controller.journal.schema import LANDMARK, check_format, unusable
+from controller.journal.schema import (
+    FILE_ERRORS,
+    LANDMARK,
+    check_format,
+    check_not_emptied,
+    unusable,
+)
 
 SENDABLE = "NOT EXISTS (SELECT 1 FROM withdrawn WHERE id BETWEEN first AND last)"
 _END = 2**63 - 1
@@ -40,8 +46,10 @@ class Reader:
         if before := self.first("id = ?", record_id - 1):
             return before.hash
         query = "SELECT hash FROM archives WHERE last = ? ORDER BY shoe DESC"
-        row = self.db.execute(query, (record_id - 1,)).fetchone()
-        return bytes.fromhex(row[0]) if row else FIRST_HASH
+        for (written,) in self.db.execute(query, (record_id - 1,)):
+            with suppress(ValueError, TypeError):  # the chain then fails, which says enough
+                return bytes.fromhex(written)
+        return FIRST_HASH
 
     def withdrawn(self) -> dict[int, int]:
         """The first and last of each run of records that are never sent."""
@@ -81,13 +89,17 @@ class Reader:
 @contextmanager
 def open_reader(path: Path) -> Iterator[Reader]:
     """A read-only snapshot, which stays the same while the table deals on."""
-    if not path.is_file():
-        raise CannotRun(f"there is no journal at {path}")
+    try:
+        if not path.is_file():
+            raise CannotRun(f"there is no journal at {path}")
+    except OSError as error:
+        raise CannotRun(f"cannot open the journal {path}: {error.strerror}") from error
+    check_not_emptied(path)
     try:
         uri = f"{path.resolve().as_uri()}?mode=ro"
         with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as db:
             db.execute("BEGIN")
             check_format(db, path)
             yield Reader(db)
-    except sqlite3.Error as error:
+    except FILE_ERRORS as error:
         raise unusable(path, error) from error

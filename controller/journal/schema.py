@@ -8,6 +8,8 @@ from controller.errors import CannotRun
 APPLICATION_ID = int.from_bytes(b"TBLS")
 VERSION = 1
 
+# Python raises the second if damage has got into the name of a table or column.
+FILE_ERRORS = (sqlite3.Error, UnicodeDecodeError)
 _NO_DAMAGE = (
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -64,6 +66,19 @@ COMMIT;
 
 def is_blank(db: sqlite3.Connection) -> bool:
     return db.execute("SELECT 1 FROM sqlite_schema").fetchone() is None
+
+
+def check_not_emptied(path: Path) -> None:
+    """SQLite would take such a journal for a new one, and delete its WAL."""
+    if _size(f"{path.resolve()}-wal") and not _size(path):
+        raise unusable(path, "the file is empty or gone, but its -wal file is not")
+
+
+def _size(path: Path | str) -> int:
+    try:
+        return Path(path).stat().st_size
+    except OSError:
+        return 0
 
 
 def check_format(db: sqlite3.Connection, path: Path) -> None:

@@ -7,7 +7,15 @@ from pathlib import Path
 
 from controller.journal.reader import Reader
 from controller.journal.records import Archived, Content, chained
-from controller.journal.schema import SCHEMA, check_format, in_words, is_blank, unusable
+from controller.journal.schema import (
+    FILE_ERRORS,
+    SCHEMA,
+    check_format,
+    check_not_emptied,
+    in_words,
+    is_blank,
+    unusable,
+)
 
 
 class DiskFailure(Exception):
@@ -23,9 +31,7 @@ class Journal(Reader):
     @classmethod
     def open(cls, path: Path) -> "Journal":
         """The caller holds the journal's `Lease`."""
-        # SQLite would take this for a new file, and delete the WAL.
-        if _size(Path(f"{path.resolve()}-wal")) and not _size(path):
-            raise unusable(path, "the file is empty or gone, but its -wal file is not")
+        check_not_emptied(path)
         try:
             with ExitStack() as on_failure:
                 db = sqlite3.connect(path, isolation_level=None, timeout=0.2)
@@ -41,7 +47,7 @@ class Journal(Reader):
                     db.executescript(SCHEMA)
                 journal = cls(db, path)
                 on_failure.pop_all()
-        except sqlite3.Error as error:
+        except FILE_ERRORS as error:
             raise unusable(path, error) from error
         return journal
 
@@ -85,7 +91,3 @@ class Journal(Reader):
 
     def close(self) -> None:
         self.db.close()
-
-
-def _size(path: Path) -> int:
-    return path.stat().st_size if path.exists() else 0

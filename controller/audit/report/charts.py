@@ -66,11 +66,14 @@ def pace(beats: Sequence[Beat]) -> str:
             yield _gridline(floor - at * step * scale, f"{at * step:g} s")
         label_every = math.ceil(90 / pitch)
         for at, (group, seconds) in enumerate(zip(groups, heights, strict=True)):
-            first, x, height = group[0], LEFT + at * pitch, min(seconds * scale, floor - top)
-            style = "trouble" if any(beat.troubled for beat in group) else "plain"
-            tip = _tip(
-                f"{'From shoe' if size > 1 else 'Shoe'} {first.shoe}, coup {first.coup}: {seconds:.1f} s"
+            first, x, height = (
+                group[0],
+                LEFT + at * pitch,
+                min(max(seconds, 0) * scale, floor - top),
             )
+            style = "trouble" if any(beat.troubled for beat in group) else "plain"
+            start = "From shoe" if size > 1 else "Shoe"
+            tip = _tip(f"{start} {first.shoe}, coup {first.coup}: {seconds:.1f} s")
             yield _shape(
                 "rect", style, tip, x=x + 1, y=floor - height, width=pitch - 1.5, height=height
             )
@@ -155,10 +158,10 @@ def road(winners: Sequence[Winner]) -> str:
     width, height = columns * _CELL, ROWS * _CELL
 
     def shapes() -> Iterator[str]:
-        for x in range(0, width + 1, _CELL):
-            yield _shape("line", "grid", x1=x, x2=x, y1=0, y2=height)
-        for y in range(0, height + 1, _CELL):
-            yield _shape("line", "grid", x1=0, x2=width, y1=y, y2=y)
+        for across in range(0, width + 1, _CELL):
+            yield _shape("line", "grid", x1=across, x2=across, y1=0, y2=height)
+        for down in range(0, height + 1, _CELL):
+            yield _shape("line", "grid", x1=0, x2=width, y1=down, y2=down)
         for mark, (column, row) in zip(marks, cells, strict=True):
             x, y = (column + 0.5) * _CELL, (row + 0.5) * _CELL
             if mark.winner:

@@ -35,12 +35,12 @@ class Frequency:
 
     @property
     def margin(self) -> float:
-        return _USUAL_SIGMAS * sqrt(self.variance)
+        """Counts are whole, so half of one is allowed for."""
+        return _USUAL_SIGMAS * sqrt(self.variance) + 0.5
 
     @property
     def unusual(self) -> bool:
-        # Counts are whole, so half of one is allowed for.
-        return abs(self.seen - self.expected) > self.margin + 0.5
+        return abs(self.seen - self.expected) > self.margin
 
 
 class Beat(NamedTuple):
@@ -69,15 +69,17 @@ class Totals:
     dealers: Counter[str] = field(default_factory=Counter)
 
     def add(self, coup: Coup) -> None:
-        self.first_ms, self.last_ms = self.first_ms if self.coups else coup.wall_ms, coup.wall_ms
-        self.coups += 1
+        self.first_ms, self.last_ms = self.first_ms or coup.wall_ms, coup.wall_ms
         self.troubled += is_troubled(coup)
+        self.reasons.update({mishap.reason for mishap in coup.mishaps})
+        if not coup.finished:
+            return
+        self.coups += 1
         self.voids += coup.result is None
         self.corrected += coup.revision > 0
         self.slips += coup.slips
         self.staked += coup.staked
         self.returned += coup.returned
-        self.reasons.update({mishap.reason for mishap in coup.mishaps})
         self.dealers[coup.dealer] += 1
         if coup.result:
             self.winners[coup.result.winner] += 1
@@ -91,7 +93,7 @@ class Totals:
 
 
 def is_troubled(coup: Coup) -> bool:
-    return bool(coup.mishaps or coup.revision or coup.result is None)
+    return bool(coup.mishaps or coup.revision or coup.status == "void")
 
 
 class Figures:
@@ -103,15 +105,14 @@ class Figures:
         self.ranks = {rank: Frequency() for rank in RANKS}
         self.beats: list[Beat] = []
         self.troubled: list[Coup] = []
-        self.last_shoes_winners: list[Winner] = []
+        self.first_shoe: list[Winner] = []
         self._cards: Counter[tuple[int, int]] = Counter()  # by shoe and its decks
         for coup in coups:
-            self._add(coup)
+            if coup.finished or coup.mishaps:
+                self._add(coup)
         self._expect_ranks()
 
     def _add(self, coup: Coup) -> None:
-        if coup.shoe not in self.shoes:
-            self.last_shoes_winners = []
         for totals in (self.all, self.dealers[coup.dealer], self.shoes[coup.shoe]):
             totals.add(coup)
         troubled = is_troubled(coup)
@@ -121,7 +122,8 @@ class Figures:
             self.troubled.append(coup)
         if (result := coup.result) is None:
             return
-        self.last_shoes_winners.append(result.winner)
+        if len(self.shoes) == 1:
+            self.first_shoe.append(result.winner)
         decks = coup.decks or _USUAL_DECKS
         happened = {
             result.winner.title(): True,

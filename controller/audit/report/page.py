@@ -97,13 +97,13 @@ def _sections(figures: Figures) -> Iterator[str]:
         yield _section(
             "Ranks",
             f"Cards of each rank in results, above or below the {figures.ranks['A'].expected:,.1f} "
-            "expected. The band allows for cards not being put back. With thirteen ranks, about "
-            "one report in three has a ◆ by chance; look for the same rank again and again.",
+            "expected. The band allows for cards not being put back. With thirteen ranks, "
+            "chance alone often gives a ◆; look for the same rank again and again.",
             charts.ranks(figures.ranks),
         )
         if len(figures.shoes) == 1:
             explanation = "Banker is red and Player blue; a green stroke is a tie."
-            yield _section("Big road", explanation, charts.road(figures.last_shoes_winners))
+            yield _section("Big road", explanation, charts.road(figures.first_shoe))
     yield _shoes(figures)
     if figures.troubled:
         yield _mishaps(figures)
@@ -131,7 +131,10 @@ def _tiles(figures: Figures) -> str:
 
 
 def _dealers(figures: Figures) -> str:
-    rates = {name: 100 * totals.troubled / totals.coups for name, totals in figures.dealers.items()}
+    rates = {
+        name: 100 * totals.troubled / (totals.coups or 1)
+        for name, totals in figures.dealers.items()
+    }
     rows = (
         (
             name or _NO_DEALER,
@@ -154,7 +157,7 @@ def _dealers(figures: Figures) -> str:
 
 def _kinds(totals: Totals) -> str:
     kinds = [*totals.reasons.most_common(), ("void", totals.voids), ("corrected", totals.corrected)]
-    return ", ".join(f"{count} {kind}" for kind, count in kinds if count)
+    return Markup(", ".join(f"{count}&nbsp;{_text(kind)}" for kind, count in kinds if count))
 
 
 def _shoes(figures: Figures) -> str:
@@ -194,7 +197,7 @@ def _mishaps(figures: Figures) -> str:
     return _section(
         "Each mishap",
         f"The first {listed:,} of {count:,}. " * (listed < count)
-        + "tableside history --shoe N --coup N shows a coup in full.",
+        + "For any of them in full, run: tableside history --shoe N --coup N",
         _table(("#Shoe", "#Coup", "Ended", "Dealer", "What happened"), rows),
     )
 
@@ -203,6 +206,6 @@ def _story(coup: Coup) -> str:
     parts = list(dict.fromkeys(f"{mishap.reason}: {mishap.detail}" for mishap in coup.mishaps))
     if coup.revision:
         parts.append(f"corrected to {coup.result.winner if coup.result else 'void'}: {coup.reason}")
-    elif coup.result is None:
+    elif coup.status == "void":
         parts.append(f"void ({coup.reason})")
     return "; ".join(parts)

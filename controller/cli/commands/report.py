@@ -34,7 +34,7 @@ def report(
             for last in find_last(trail, wanted, 1):
                 since_ms = last.wall_ms - SHIFT_HOURS * 3_600_000
                 wanted = Selection(since_ms=since_ms, dealer=dealer)
-        figures = Figures(coup for coup in find(trail, wanted) if coup.finished)
+        figures = Figures(find(trail, wanted))
         html = page(
             settings.table.id, f"{scope}, {dealer}" if dealer else scope, figures, trail.flaws
         )

@@ -1,0 +1,55 @@
+import json
+import shutil
+import sys
+from typing import NamedTuple
+
+import pytest
+
+from controller.cli import main
+from tests.support.journals import Croupier
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def objects(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, on the table in `tmp_path`."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, *arguments):
+        config = [] if command == "replay" else ["--config", "table.toml"]
+        monkeypatch.setattr(sys, "argv", ["tableside", command, *config, *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return Ran(ended.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def _dealt(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dealt")
+    with Croupier(folder) as table:
+        table.deal_shoes(1, coups=10, mishaps=2)
+        table.deal_shoes(2, coups=3)
+        table.correct(1, 1, "9S 2D KH 3C", "the video shows other cards")
+        table.deal_shoes(1, coups=3)
+        table.correct(2, 2, why="a card was marked")
+        table.acknowledge()
+    return folder
+
+
+@pytest.fixture
+def dealt(_dealt, tmp_path):
+    """Four short shoes, of 19 coups. Shoe 1 has every mishap; coup 1 of shoe 1 is corrected
+    during shoe 3, and coup 2 of shoe 2 is voided during shoe 4."""
+    shutil.copytree(_dealt, tmp_path, dirs_exist_ok=True)
+    return tmp_path / "table.db"
