@@ -64,7 +64,7 @@ class DisplaySettings(Section):
     leading_tie: Annotated[LeadingTie, AnyCase] = "mark"
     """Ties before a shoe's first win: `mark` them on its cell, or give them a `column`."""
     currency: Annotated[str, Field(max_length=8)] = ""
-    """Written before the limits on the scoreboard, such as `HK$`."""
+    """Shown with the limits on the scoreboard, such as `HK$`."""
     decimals: Annotated[int, Field(ge=0, le=8)] = 2
     """The currency's decimal places: with 2, a limit of 100 is shown as 1."""
     overlay_delay_seconds: Annotated[float, Field(ge=0, le=120)] = 0

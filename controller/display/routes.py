@@ -86,7 +86,8 @@ class Views:
     async def _health(self, _: web.Request) -> web.Response:
         health, alive = self._feed.shown.public["health"], self._feed.alive
         ok = alive and health["disk"]["status"] != "failing"
-        body = {"ok": ok, "table": "ok" if alive else "stuck", "health": health}
+        table = {"id": self._settings.table.id, "table": "ok" if alive else "stuck"}
+        body = {"ok": ok, **table, "health": health}
         return web.json_response(body, status=200 if ok else 503)
 
     async def _metrics(self, _: web.Request) -> web.Response:

@@ -18,7 +18,11 @@ const SUIT_PATHS = {
 const SUIT_SIGNS = { S: "♠", H: "♥", D: "♦", C: "♣" };
 
 // Pips as [across, down], each from -1 to 1.
-const sides = (...downs) => downs.flatMap((down) => [[-1, down], [1, down]]);
+const sides = (...downs) =>
+  downs.flatMap((down) => [
+    [-1, down],
+    [1, down],
+  ]);
 const middle = (...downs) => downs.map((down) => [0, down]);
 const PIPS = {
   2: middle(-1, 1),
@@ -131,7 +135,11 @@ function court(rank, suit) {
   return [
     svg("rect", { class: "frame", x: -59, y: -140, width: 118, height: 280, rx: 4 }),
     ...bothWaysUp(() => [
-      svg("g", { class: "figure" }, ...COURTS[rank].map(([paint, d]) => svg("path", { class: paint, d }))),
+      svg(
+        "g",
+        { class: "figure" },
+        ...COURTS[rank].map(([paint, d]) => svg("path", { class: paint, d })),
+      ),
       pip(suit, -44, -122, 0.2),
     ]),
   ];

@@ -18,33 +18,47 @@ export function finished(state) {
 
 // Gives show(hands, mark). `hands` has each hand's cards and total, and may have an outcome.
 export function felt(node) {
-  const slots = Object.fromEntries(SLOTS.map((slot) => [slot, el(`div.slot.place-${slot.at(-1)}`)]));
+  const slots = Object.fromEntries(
+    SLOTS.map((slot) => [slot, el(`div.slot.place-${slot.at(-1)}`)]),
+  );
   for (const slot of SLOTS) slots[slot].dataset.slot = slot;
   const parts = HANDS.map((hand) => {
     const head = el("div.head");
-    const cards = el("div.cards", ...SLOTS.filter((slot) => slot.startsWith(hand)).map((slot) => slots[slot]));
+    const cards = el(
+      "div.cards",
+      ...SLOTS.filter((slot) => slot.startsWith(hand)).map((slot) => slots[slot]),
+    );
     return { hand, head, side: el(`div.hand.${hand}`, head, cards) };
   });
   node.prepend(...parts.map(({ side }) => side));
 
   return function show(hands, mark = null) {
     for (const { hand, head, side } of parts) {
-      const [total, won, pair] = [hands[`${hand}_total`], hands.winner === hand, hands[`${hand}_pair`]];
+      const [total, won, pair] = [
+        hands[`${hand}_total`],
+        hands.winner === hand,
+        hands[`${hand}_pair`],
+      ];
       const tie = hands.winner === "tie";
       side.classList.toggle("won", won);
       side.classList.toggle("beaten", Boolean(hands.void || (hands.winner && !won && !tie)));
       redraw(head, [total, won, tie, pair], () => [
         el("span.total", total),
         el("span.name", word(`hand.${hand}`)),
-        won && el("span.tag.wins", word("page.wins")),
-        tie && el("span.tag.tied", word("bet.tie")),
-        pair && el("span.tag", word("page.pair")),
+        el(
+          "span.tags",
+          won && el("span.tag.wins", word("page.wins")),
+          tie && el("span.tag.tied", word("bet.tie")),
+          pair && el("span.tag", word("page.pair")),
+        ),
       ]);
     }
     for (const slot of SLOTS) {
       const card = cardIn(hands, slot);
       slots[slot].classList.toggle("marked", slot === mark);
-      redraw(slots[slot], [card, card === undefined], () => (card === undefined ? [] : [drawCard(card)]));
+      redraw(slots[slot], [card, card === undefined], () =>
+        card === undefined ? [] : [drawCard(card)],
+      );
     }
   };
 }

@@ -10,6 +10,7 @@ export function showHeading(node, { setup, state }) {
     el("h1", setup.title),
     el("span", word("page.shoe", { shoe })),
     (lastCoup === null || coup <= lastCoup) && el("span", word("page.coup", { coup })),
-    coup <= lastCoup && el("span.tag.notice", word(coup === lastCoup ? "page.last-coup" : "page.cut-card")),
+    coup <= lastCoup &&
+      el("span.tag.notice", word(coup === lastCoup ? "page.last-coup" : "page.cut-card")),
   ]);
 }

@@ -9,7 +9,9 @@ const asked = Number.parseFloat(new URLSearchParams(location.search).get("delay"
 let delayMs = 0;
 
 follow((table) => {
-  if (table) delayMs = 1000 * (asked >= 0 ? Math.min(asked, LONGEST_SECONDS) : table.setup.overlay_delay_seconds);
+  if (table)
+    delayMs =
+      1000 * (asked >= 0 ? Math.min(asked, LONGEST_SECONDS) : table.setup.overlay_delay_seconds);
   setTimeout(show, delayMs, table);
 });
 

@@ -72,7 +72,14 @@ function grid(columns, step) {
 function round(paint, r, squared) {
   if (!squared) return svg("circle", { class: paint, r });
   const half = r - 0.5;
-  return svg("rect", { class: paint, x: -half, y: -half, width: 2 * half, height: 2 * half, rx: 3.5 });
+  return svg("rect", {
+    class: paint,
+    x: -half,
+    y: -half,
+    width: 2 * half,
+    height: 2 * half,
+    rx: 3.5,
+  });
 }
 
 function ring(squared) {
@@ -84,7 +91,10 @@ function tieCount(count) {
 }
 
 function pairs(cell) {
-  return [["banker", -6.3], ["player", 6.3]]
+  return [
+    ["banker", -6.3],
+    ["player", 6.3],
+  ]
     .filter(([hand]) => cell[`${hand}_pair`])
     .map(([hand, at]) => svg("circle", { class: `pair ${hand}`, cx: at, cy: at, r: 2.8 }));
 }

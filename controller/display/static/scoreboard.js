@@ -35,7 +35,9 @@ setInterval(() => {
 
 function showRoads(view) {
   roads = view;
-  const letters = Object.fromEntries(["banker", "player", "tie"].map((name) => [name, word(`letter.${name}`)]));
+  const letters = Object.fromEntries(
+    ["banker", "player", "tie"].map((name) => [name, word(`letter.${name}`)]),
+  );
   for (const road of ROADS) {
     const node = byId(road);
     const columns = Math.round((ROWS * node.clientWidth) / node.clientHeight) || ROWS;
@@ -47,7 +49,11 @@ function showRoads(view) {
   redraw(byId("counts"), view.counts, () => counts(view.counts, letters));
   redraw(byId("ask"), view.ask, () =>
     ["banker", "player"].map((hand) =>
-      el(`div.${hand}`, el("b", letters[hand]), ...DERIVED.map((road) => drawAsk(road, view.ask[hand][road]))),
+      el(
+        `div.${hand}`,
+        el("b", letters[hand]),
+        ...DERIVED.map((road) => drawAsk(road, view.ask[hand][road])),
+      ),
     ),
   );
 }
@@ -69,12 +75,13 @@ function showLimits() {
       minimumFractionDigits: minor % 10 ** decimals ? decimals : 0,
       maximumFractionDigits: decimals,
     });
+  byId("currency").textContent = currency;
   const all = Object.entries(table.state.limits);
   const first = (limitsTurn % Math.ceil(all.length / LIMITS_AT_ONCE)) * LIMITS_AT_ONCE;
   const shown = all.slice(first, first + LIMITS_AT_ONCE);
-  redraw(byId("limits"), [shown, currency, decimals], () =>
+  redraw(byId("limits"), [shown, decimals], () =>
     shown.map(([bet, [least, most]]) =>
-      el("div.row", el("span", word(`bet.${bet}`)), el("b", `${currency}${money(least)} – ${money(most)}`)),
+      el("div.row", el("span", word(`bet.${bet}`)), el("b", `${money(least)} – ${money(most)}`)),
     ),
   );
 }

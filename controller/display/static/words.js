@@ -21,7 +21,8 @@ export async function loadWords(usual) {
   const language = Object.keys(LANGUAGES).find((tag) => tag.toLowerCase() === asked) ?? usual;
   await catalogue(language);
   document.documentElement.lang = language;
-  for (const node of document.querySelectorAll("[data-word]")) node.textContent = word(node.dataset.word);
+  for (const node of document.querySelectorAll("[data-word]"))
+    node.textContent = word(node.dataset.word);
 }
 
 export function word(key, args = {}) {

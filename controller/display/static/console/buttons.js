@@ -10,7 +10,8 @@ let spent = null;
 
 // `keys` is what presses it, in order; `name` lets styles and tests find it.
 export function button({ name, label, keys = [], kind, run }) {
-  const hint = keys.length > 0 && el("span.keys", ...keys.map((key) => el("kbd", SIGNS[key] ?? key)));
+  const hint =
+    keys.length > 0 && el("span.keys", ...keys.map((key) => el("kbd", SIGNS[key] ?? key)));
   const node = el(kind ? `button.${kind}` : "button", el("span.label", ...[label].flat()), hint);
   node.dataset.name = name;
   node.tabIndex = -1;
@@ -22,9 +23,11 @@ export function button({ name, label, keys = [], kind, run }) {
 
 // The screen can change between the halves of a double tap, and put another button there.
 export function isFresh(next) {
-  const same = next.key ? next.key === spent?.key : Math.hypot(next.x - spent?.x, next.y - spent?.y) < 24;
+  const same = next.key
+    ? next.key === spent?.key
+    : Math.hypot(next.x - spent?.x, next.y - spent?.y) < 24;
   if (same && next.at - spent.at < DOUBLE_TAP_MS) return false;
-  press = next;
+  [press, spent] = [next, null];
   return true;
 }
 

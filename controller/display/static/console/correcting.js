@@ -13,7 +13,11 @@ const CAUSES = ["misdeal", "misread", "exposed", "equipment", "video", "other"];
 // The journal gets the reason in English, whatever the page's language.
 export async function askCause(title) {
   const english = await catalogue("en");
-  const items = CAUSES.map((name) => ({ name, label: word(`cause.${name}`), value: english[`cause.${name}`] }));
+  const items = CAUSES.map((name) => ({
+    name,
+    label: word(`cause.${name}`),
+    value: english[`cause.${name}`],
+  }));
   return choose(title, items);
 }
 
@@ -36,7 +40,13 @@ export async function correct({ shoe, coup }, flagged = false) {
     const hands = handsOf(choice === "void" ? {} : cards);
     const why = await askCause(word(`ask.${choice}`, { coup }));
     try {
-      return await postApproved("correct", () => ({ shoe, coup, why, ...hands, revision: stands.revision + 1 }));
+      return await postApproved("correct", () => ({
+        shoe,
+        coup,
+        why,
+        ...hands,
+        revision: stands.revision + 1,
+      }));
     } catch (error) {
       if (!(error instanceof Refused && error.reason === "invalid")) throw error;
       refuse(error.message);
@@ -50,7 +60,10 @@ export function slotOptions(cardOf) {
     name: slot,
     key: String(at + 1),
     kind: `place.${slot.slice(0, -2)}`,
-    label: [cardOf(slot) ? drawCard(cardOf(slot)) : el("span.vacant"), el("small", word(`slot.${slot}`))],
+    label: [
+      cardOf(slot) ? drawCard(cardOf(slot)) : el("span.vacant"),
+      el("small", word(`slot.${slot}`)),
+    ],
   }));
 }
 
@@ -65,11 +78,17 @@ function edit(title, cards) {
   const items = [
     ...slotOptions((slot) => cards[slot]),
     { name: "void", label: word("do.void"), key: "0", kind: "grave" },
-    ...(whole ? [{ name: "correct", label: word("console.save"), key: "Enter", kind: "main" }] : []),
+    ...(whole
+      ? [{ name: "correct", label: word("console.save"), key: "Enter", kind: "main" }]
+      : []),
   ];
   return ask(whole ? `${title} · ${outcome(hands)}` : title, (answer) => {
     const { buttons, onKey } = options(items, answer);
-    const body = el("div.editor", el("div.places", ...buttons.slice(0, 6)), el("div.options", ...buttons.slice(6)));
+    const body = el(
+      "div.editor",
+      el("div.places", ...buttons.slice(0, 6)),
+      el("div.options", ...buttons.slice(6)),
+    );
     return { body, onKey };
   });
 }
@@ -77,7 +96,12 @@ function edit(title, cards) {
 // Only a preview: the table checks the hands, and works out the result itself.
 function outcome(hands) {
   const points = (card) => Math.min(RANKS.indexOf(card[0]) + 1, 10);
-  const [player, banker] = HANDS.map((hand) => hands[hand].reduce((sum, card) => sum + points(card), 0) % 10);
+  const [player, banker] = HANDS.map(
+    (hand) => hands[hand].reduce((sum, card) => sum + points(card), 0) % 10,
+  );
   const args = { high: Math.max(player, banker), low: Math.min(player, banker) };
-  return word(player === banker ? "say.tie" : "say.wins", { ...args, hand: player > banker ? "player" : "banker" });
+  return word(player === banker ? "say.tie" : "say.wins", {
+    ...args,
+    hand: player > banker ? "player" : "banker",
+  });
 }

@@ -5,7 +5,16 @@ import { word } from "../words.js";
 import { Cancelled } from "./sheets.js";
 import { buzz } from "./sound.js";
 
-const WORDED = ["stale", "not-offered", "supervisor", "sign-in", "wrong-pin", "locked", "unknown", "unavailable"];
+const WORDED = [
+  "stale",
+  "not-offered",
+  "supervisor",
+  "sign-in",
+  "wrong-pin",
+  "locked",
+  "unknown",
+  "unavailable",
+];
 const ANSWER_MS = 12_000;
 const REFUSAL_MS = 5000;
 
@@ -26,14 +35,22 @@ export function mayAct() {
 
 // What is on the screen now. An action that carries this does nothing once the table has moved on.
 export function seen() {
-  const { shoe, coup, console: { version } } = desk.table.state;
+  const {
+    shoe,
+    coup,
+    console: { version },
+  } = desk.table.state;
   return { shoe, coup, version };
 }
 
 export async function request(method, path, body) {
   let response, answer;
   try {
-    response = await fetch(path, { method, body: JSON.stringify(body), signal: AbortSignal.timeout(ANSWER_MS) });
+    response = await fetch(path, {
+      method,
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(ANSWER_MS),
+    });
     answer = await response.json();
   } catch {
     throw new Refused({ reason: "unavailable" });

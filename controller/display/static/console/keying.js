@@ -31,7 +31,10 @@ function target() {
     return { name: "replace-card", slot: prompt.slot };
   }
   if (!console.actions.includes("key-card")) return null;
-  return { name: "key-card", slot: phase === "burning" && console.scanner !== "shoe" ? null : console.key_slot };
+  return {
+    name: "key-card",
+    slot: phase === "burning" && console.scanner !== "shoe" ? null : console.key_slot,
+  };
 }
 
 function send(card) {
@@ -62,7 +65,9 @@ export function showKeying({ state, closes }) {
     cards.clear();
   }
   const blind = ["scanner", "camera"].every((device) => state.health[device].status !== "ok");
-  const shown = Boolean(now) && (opened || NEEDS_A_CARD.includes(state.prompt.say) || (blind && closes === null));
+  const shown =
+    Boolean(now) &&
+    (opened || NEEDS_A_CARD.includes(state.prompt.say) || (blind && closes === null));
   byId("keying").hidden = !shown;
   if (shown) title.textContent = word(now.slot ? `slot.${now.slot}` : "console.burn-card");
   showEvidence(state, shown && state.phase === "held" ? now.slot : null);
@@ -76,9 +81,11 @@ function showEvidence({ console: { readings, picture } }, slot) {
   if (!reading) return;
   node.dataset.beside = slot.slice(0, -2);
   const witness = (card) => ["scanner", "camera"].find((device) => reading[device] === card);
-  const guesses = [...new Set([reading.scanner, reading.camera, ...reading.guesses])].filter(Boolean);
+  const guesses = [...new Set([reading.scanner, reading.camera, ...reading.guesses])].filter(
+    Boolean,
+  );
   const guess = (card) => {
-    const label = [drawCard(card), el("small", witness(card) ? word(`device.${witness(card)}`) : "?")];
+    const label = [drawCard(card), witness(card) && el("small", word(`device.${witness(card)}`))];
     return button({ name: `guess-${card}`, label, run: () => send(card) });
   };
   redraw(node, [slot, reading, picture], () => [
@@ -97,7 +104,7 @@ function closeUp(picture, slot) {
       const [[left, width], [top, height]] = [0, 1].map((axis) => {
         const along = boxes[slot].map((corner) => corner[axis]);
         const length = Math.max(...along) - Math.min(...along);
-        return [Math.min(...along) - MARGIN * length, (1 + 2 * MARGIN) * length];
+        return [Math.min(...along) - MARGIN * length, (1 + 2 * MARGIN) * length].map(Math.round);
       });
       image.setAttribute("width", size[0]);
       image.setAttribute("height", size[1]);
@@ -109,11 +116,11 @@ function closeUp(picture, slot) {
 
 export function onScan(text, at) {
   if (!desk.table) return alarm();
-  const { codes, codes_any_case: anyCase, double_read_seconds: window } = desk.table.setup;
+  const { codes, codes_any_case: anyCase, double_read_seconds: seconds } = desk.table.setup;
   const code = anyCase ? text?.toUpperCase() : text;
   if (!Object.hasOwn(codes, code)) return missed("refused.unread");
   const card = codes[code];
-  if (card === lastScan.card && at - lastScan.at < 1000 * window) return;
+  if (card === lastScan.card && at - lastScan.at < 1000 * seconds) return;
   lastScan = { card, at };
   if (sheet()?.onCard && card !== "CUT") return sheet().onCard(card);
   // In turn and with no version, since the next card may be read before the page has the last.

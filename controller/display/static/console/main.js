@@ -17,6 +17,7 @@ import { sound } from "./sound.js";
 const DEVICES = ["scanner", "camera", "broker", "disk"];
 
 let bar = [];
+let phase;
 
 desk.draw = sound.onChange = draw;
 addEventListener("resize", draw);
@@ -31,9 +32,10 @@ follow((table) => {
   const before = desk.table;
   desk.table = table;
   document.body.classList.toggle("live", Boolean(table));
-  // A sheet must not hide a hold, nor outlast the daemon that it was for.
-  if (!table || (table.state.phase === "held" && before?.state.phase !== "held")) closeSheet();
   if (!table) return losePrompt();
+  // A sheet must not hide a hold.
+  if (table.state.phase === "held" && phase !== "held") closeSheet();
+  phase = table.state.phase;
   if (!before) attempt(async () => setMember(await request("GET", "/api/session")));
   draw();
   soundPrompt(table);
@@ -60,10 +62,18 @@ function draw() {
 }
 
 function barItems({ state, setup }, keying) {
-  const item = (name, label, keys, kind, task) => ({ name, label: word(label), keys, kind, run: () => attempt(task) });
+  const item = (name, label, keys, kind, task) => ({
+    name,
+    label: word(label),
+    keys,
+    kind,
+    run: () => attempt(task),
+  });
   if (!mayAct()) {
     const language = item("language", "console.language", ["."], "quiet", languageMenu);
-    return setup.read_only ? [language] : [item("sign-in", "console.sign-in", ["Enter"], "main", signIn), language];
+    return setup.read_only
+      ? [language]
+      : [item("sign-in", "console.sign-in", ["Enter"], "main", signIn), language];
   }
   const main = mainAction(state);
   const actions = barActions(state, keying).map((name) => {
@@ -82,12 +92,17 @@ function showNotices({ state, setup }) {
     sound.blocked() && word("console.muted"),
     sound.speechFails && word("console.no-speech"),
   ].filter(Boolean);
-  const devices = DEVICES.map((name) => [name, state.health[name].status]).filter(([, status]) => status !== "none");
+  const devices = DEVICES.map((name) => [name, state.health[name].status]).filter(
+    ([, status]) => status !== "none",
+  );
   const person = desk.member?.name ?? state.dealer;
   redraw(byId("notices"), [warnings, devices, person], () => [
     ...warnings.map((text) => el("span.tag.notice", text)),
     ...devices.map(([name, status]) => {
-      const node = el(`span.device.${status === "ok" ? "ok" : "ailing"}`, el("span", word(`device.${name}`)));
+      const node = el(
+        `span.device.${status === "ok" ? "ok" : "ailing"}`,
+        el("span", word(`device.${name}`)),
+      );
       node.dataset.name = name;
       return node;
     }),

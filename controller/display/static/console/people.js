@@ -38,12 +38,15 @@ export async function changeDealer() {
 }
 
 async function handTo(dealer) {
-  if (desk.table && desk.table.state.dealer !== dealer) await post("handover", { ...seen(), version: null, dealer });
+  if (desk.table && desk.table.state.dealer !== dealer)
+    await post("handover", { ...seen(), version: null, dealer });
 }
 
 // `body` is called once the approval is there.
 export function postApproved(name, body) {
   if (desk.member?.role !== "dealer") return post(name, body());
   const supervisors = desk.table.setup.staff.filter(({ role }) => role === "supervisor");
-  return withPin(word("ask.supervisor"), supervisors, (supervisor) => post(name, { ...body(), supervisor }));
+  return withPin(word("ask.supervisor"), supervisors, (supervisor) =>
+    post(name, { ...body(), supervisor }),
+  );
 }

@@ -16,7 +16,12 @@ export function picker(onCard) {
     return button({ name: `rank-${name}`, label: rankName(name), keys, run: () => setRank(name) });
   });
   const suits = SUITS.map((suit) =>
-    button({ name: `suit-${suit}`, label: drawSuit(suit), keys: [SUIT_KEYS[suit]], run: () => finish(suit) }),
+    button({
+      name: `suit-${suit}`,
+      label: drawSuit(suit),
+      keys: [SUIT_KEYS[suit]],
+      run: () => finish(suit),
+    }),
   );
 
   function setRank(chosen, typed = "") {
@@ -43,5 +48,9 @@ export function picker(onCard) {
   }
 
   setRank(null);
-  return { node: el("div.picker", el("div.ranks", ...ranks), el("div.suits", ...suits)), onKey, clear: () => setRank(null) };
+  return {
+    node: el("div.picker", el("div.ranks", ...ranks), el("div.suits", ...suits)),
+    onKey,
+    clear: () => setRank(null),
+  };
 }

@@ -37,14 +37,25 @@ export function showPrompt({ state, closes }) {
   showTime(closes, state.console.betting_seconds);
   // The marked place needs a clear layout; the ribbon keeps the outcome in sight.
   showHands(last && !prompt.slot ? last : state, prompt.slot);
-  const toBurn = prompt.say === "say.show-burn-card" ? 1 : prompt.say === "say.burn" ? prompt.args.count : 0;
+  const toBurn =
+    prompt.say === "say.show-burn-card" ? 1 : prompt.say === "say.burn" ? prompt.args.count : 0;
   redraw(byId("burn"), toBurn, () => Array.from({ length: toBurn }, () => drawCard(null)));
   const announced = last?.announcement.say === prompt.say;
   byId("ribbon").textContent =
-    last && !announced ? `${word("page.coup", last)} · ${word(last.announcement.say, last.announcement.args)}` : "";
+    last && !announced
+      ? `${word("page.coup", last)} · ${word(last.announcement.say, last.announcement.args)}`
+      : "";
 }
 
-export const fitPrompt = () => fit(byId("say"));
+// The instruction shrinks to the width, and then both lines to the height.
+export function fitPrompt() {
+  const [box, words] = [byId("prompt"), byId("say").parentNode];
+  for (let squeeze = 1; squeeze > 0.5; squeeze -= 0.06) {
+    words.style.setProperty("--squeeze", squeeze);
+    fit(byId("say"));
+    if (words.offsetHeight < 0.97 * box.offsetHeight) break;
+  }
+}
 
 function toneOf({ phase, prompt, last }) {
   if (phase === "held") return "held";
@@ -63,18 +74,20 @@ export function soundPrompt({ state, setup }) {
     prompt: JSON.stringify([shoe, state.coup, prompt]),
     outcome: JSON.stringify([shoe, last?.coup, last?.announcement]),
   };
-  const [newPrompt, newOutcome] = [now.prompt !== heard.prompt, last && heard.outcome && now.outcome !== heard.outcome];
+  const [newPrompt, newOutcome] = [
+    now.prompt !== heard.prompt,
+    last && heard.outcome && now.outcome !== heard.outcome,
+  ];
   heard = now;
   if (newPrompt) (grave ? alarm : hush)();
-  const words = [];
-  if (newOutcome && setup.speech !== "off") words.push(last.announcement);
-  if (newPrompt && setup.speech === "prompts" && prompt.say !== last?.announcement.say) words.push(prompt);
-  if (words.length) speak(words);
+  if (newOutcome && setup.speech !== "off") speak({ outcome: last.announcement });
+  if (newPrompt && setup.speech === "prompts")
+    speak({ prompt: prompt.say === last?.announcement.say ? null : prompt });
 }
 
 export function losePrompt() {
   if (heard.prompt) alarm();
   heard = {};
-  speak([]);
+  speak({ outcome: null, prompt: null });
   for (const id of ["say", "why"]) byId(id).textContent = "";
 }

@@ -44,6 +44,7 @@ const ASKED_FOR = {
   "say.paused": "resume",
 };
 
+const MOST_IN_THE_BAR = 5; // the menu has them all
 const SUPERVISORS_MENU = ["acknowledge", "clear-shoe"];
 const MENU_ONLY = [...SUPERVISORS_MENU, "handover", "pause", "new-shoe"];
 const WHEN_CHECKING = ["replace-card", "take-back", "void"];
@@ -55,15 +56,21 @@ export function mainAction({ prompt, console: { actions } }) {
 }
 
 export function barActions(state, keying) {
+  // With no disk, the table can do nothing that it could not write down.
+  if (state.health.disk.status === "failing" && state.phase === "held") return [];
   const main = mainAction(state);
   const held = state.phase === "held";
   const shown = (name) => {
     if (name === "key-card") return !keying && (held || state.console.scanner === "none");
     if (name === "cut-card") return !held && main !== "confirm";
-    if (WHEN_CHECKING.includes(name)) return held || main === "confirm" || (keying && name === "take-back");
+    if (WHEN_CHECKING.includes(name))
+      return held || main === "confirm" || (keying && name === "take-back");
     return name !== main && !MENU_ONLY.includes(name);
   };
-  return [...(main ? [main] : []), ...state.console.actions.filter(shown)];
+  return [...(main ? [main] : []), ...state.console.actions.filter(shown)].slice(
+    0,
+    MOST_IN_THE_BAR,
+  );
 }
 
 export async function perform(name) {
@@ -73,14 +80,19 @@ export async function perform(name) {
   if (name === "key-card") return openKeying();
   if (name === "replace-card") body = { ...body, ...(await askReplacement(state)) };
   if (name === "void") body.why = await askCause(word("ask.void", state));
-  if (name === "cut-card" || (name === "new-shoe" && name !== mainAction(state))) await confirm(word(`ask.${name}`));
+  if (name === "cut-card" || (name === "new-shoe" && name !== mainAction(state)))
+    await confirm(word(`ask.${name}`));
   if (TIMELESS.includes(name)) body = { ...seen(), version: null };
   if (name === "new-shoe") body.version = null;
-  return state.console.supervisor_actions.includes(name) ? postApproved(name, () => body) : post(name, body);
+  return state.console.supervisor_actions.includes(name)
+    ? postApproved(name, () => body)
+    : post(name, body);
 }
 
 async function askReplacement(state) {
-  const items = slotOptions((slot) => cardIn(state, slot)).filter(({ name }) => cardIn(state, name));
+  const items = slotOptions((slot) => cardIn(state, slot)).filter(({ name }) =>
+    cardIn(state, name),
+  );
   const slot = await ask(word("ask.which-card"), (answer) => {
     const { buttons, onKey } = options(items, answer);
     return { body: el("div.places", ...buttons), onKey };
@@ -113,28 +125,48 @@ function menuItems(state) {
   const order = (item) => "1234567890/".indexOf(item.key);
   const actions = state.console.actions
     .filter((name) => name !== "handover" && !SUPERVISORS_MENU.includes(name))
-    .map((name) => ({ name, label: word(`do.${name}`), key: KEYS[name], kind: name === "void" && "grave" }))
+    .map((name) => ({
+      name,
+      label: word(`do.${name}`),
+      key: KEYS[name],
+      kind: name === "void" && "grave",
+    }))
     .sort((one, other) => order(one) - order(other));
   const more = Object.entries({ supervisor: "*", staff: "-", language: "+" });
-  return [...actions, ...more.map(([name, key]) => ({ name, label: `${word(`console.${name}`)}…`, key, kind: "quiet" }))];
+  return [
+    ...actions,
+    ...more.map(([name, key]) => ({
+      name,
+      label: `${word(`console.${name}`)}…`,
+      key,
+      kind: "quiet",
+    })),
+  ];
 }
 
 // The daemon's own account, in English, for whoever is called over.
 function troubles({ health, console }) {
-  const ailing = Object.entries(health).filter(([, { status }]) => status !== "ok" && status !== "none");
+  const ailing = Object.entries(health).filter(
+    ([, { status }]) => status !== "ok" && status !== "none",
+  );
   return [
     ...console.troubles.map(({ detail }) => detail),
-    ...ailing.map(([device, { status, detail }]) => `${word(`device.${device}`)}: ${detail || status}`),
+    ...ailing.map(
+      ([device, { status, detail }]) => `${word(`device.${device}`)}: ${detail || status}`,
+    ),
   ];
 }
 
-export async function supervisorsMenu() {
+async function supervisorsMenu() {
   const { state } = desk.table;
   const { actions, flags } = state.console;
   const choice = await choose(word("console.supervisor"), [
     { name: "correct", label: word("do.correct") },
     { name: "earlier", label: word("console.earlier-shoe") },
-    ...SUPERVISORS_MENU.filter((name) => actions.includes(name)).map((name) => ({ name, label: word(`do.${name}`) })),
+    ...SUPERVISORS_MENU.filter((name) => actions.includes(name)).map((name) => ({
+      name,
+      label: word(`do.${name}`),
+    })),
     ...flags.map((flag) => ({
       name: "flag",
       label: [placeName(flag), el("small", word(`flag.${flag.reason}`))],
@@ -153,7 +185,8 @@ export async function supervisorsMenu() {
 // Play goes on while a supervisor reads and signs. What counts is that no new flag has come up.
 function whileUnchanged(before) {
   const { shoe, console } = desk.table.state;
-  const same = shoe === before.shoe && JSON.stringify(console.flags) === JSON.stringify(before.console.flags);
+  const same =
+    shoe === before.shoe && JSON.stringify(console.flags) === JSON.stringify(before.console.flags);
   if (!same) throw new Refused({ reason: "stale" });
   return seen();
 }

@@ -29,7 +29,12 @@ export function ask(title, build) {
       resolve(value);
       closeSheet();
     });
-    const back = button({ name: "back", label: word("console.back"), keys: ["."], run: closeSheet });
+    const back = button({
+      name: "back",
+      label: word("console.back"),
+      keys: ["."],
+      run: closeSheet,
+    });
     fill(byId("sheet"), el("div.top", el("h2", title), back), body);
     byId("sheet").hidden = false;
     open = { reject, onKey: (key) => (key === "." ? closeSheet() : onKey(key)), ...more };
@@ -43,7 +48,9 @@ export function options(items, answer) {
     answer(item.value ?? item.name);
   };
   return {
-    buttons: items.map((item) => button({ ...item, keys: item.key ? [item.key] : [], run: () => pick(item) })),
+    buttons: items.map((item) =>
+      button({ ...item, keys: item.key ? [item.key] : [], run: () => pick(item) }),
+    ),
     onKey(key) {
       const item = items.find((candidate) => candidate.key === key);
       if (item) pick(item);
@@ -91,7 +98,12 @@ export function askNumber(title, { secret = false, usual = "" } = {}) {
 
     const labels = { Backspace: "⌫", Enter: word("console.ok") };
     const pad = [..."789456123", "Backspace", "0", "Enter"].map((key) =>
-      button({ name: `key-${key}`, label: labels[key] ?? key, kind: key === "Enter" && "main", run: () => onKey(key) }),
+      button({
+        name: `key-${key}`,
+        label: labels[key] ?? key,
+        kind: key === "Enter" && "main",
+        run: () => onKey(key),
+      }),
     );
     return { body: el("div.number", shown, el("div.pad", ...pad)), onKey };
   });
@@ -104,8 +116,15 @@ export function askCard(title, optional = false) {
       spend();
       answer(card);
     });
-    const none = options(optional ? [{ name: "none", label: word("console.no-card"), key: "Enter" }] : [], answer);
+    const none = options(
+      optional ? [{ name: "none", label: word("console.no-card"), key: "Enter" }] : [],
+      answer,
+    );
     cards.node.firstChild.append(...none.buttons);
-    return { body: cards.node, onKey: (key) => (key === "Enter" ? none : cards).onKey(key), onCard: answer };
+    return {
+      body: cards.node,
+      onKey: (key) => (key === "Enter" ? none : cards).onKey(key),
+      onCard: answer,
+    };
   });
 }

@@ -4,18 +4,26 @@ const REPEAT_MS = 6000;
 
 const audio = new AudioContext();
 let repeating;
-let waiting = [];
+const waiting = {};
 let speaking = false;
 
-export const sound = { speechFails: false, onChange() {}, blocked: () => audio.state !== "running" };
+export const sound = {
+  speechFails: false,
+  onChange() {},
+  blocked: () => audio.state !== "running",
+};
 audio.onstatechange = () => sound.onChange();
 
 // Someone is at the console: a browser now allows sound, and the alarm has done its work.
 for (const kind of ["pointerdown", "keydown"]) {
-  addEventListener(kind, () => {
-    audio.resume();
-    hush();
-  }, { capture: true });
+  addEventListener(
+    kind,
+    () => {
+      audio.resume();
+      hush();
+    },
+    { capture: true },
+  );
 }
 
 function beep(pitches, seconds) {
@@ -43,17 +51,21 @@ export function hush() {
   clearTimeout(repeating);
 }
 
-// Prompts that have yet to be said are out of date once there is a newer one.
-export function speak(prompts) {
-  waiting = prompts;
+// Takes an `outcome`, a `prompt` or both. Each replaces any of its kind that has yet to be said.
+export function speak(words) {
+  Object.assign(waiting, words);
   if (!speaking) sayWaiting();
 }
 
 async function sayWaiting() {
   speaking = true;
-  while (waiting.length) {
-    const { say, args } = waiting.shift();
-    const failed = await play(`/speech/${document.documentElement.lang}/${say}?${new URLSearchParams(args)}`).then(
+  while (waiting.outcome || waiting.prompt) {
+    const kind = waiting.outcome ? "outcome" : "prompt";
+    const { say, args } = waiting[kind];
+    waiting[kind] = null;
+    const failed = await play(
+      `/speech/${document.documentElement.lang}/${say}?${new URLSearchParams(args)}`,
+    ).then(
       () => false,
       () => true,
     );
