@@ -6,7 +6,7 @@ import sys
 from contextlib import ExitStack, closing
 
 from controller.config import Settings
-from controller.daemon.logs import log, logging_to_stderr
+from controller.daemon.logs import log
 from controller.daemon.loop import Daemon
 from controller.errors import CannotRun
 from controller.game.bets import exposure
@@ -15,6 +15,7 @@ from controller.journal.lease import Lease, Pulse
 from controller.journal.recall import Altered
 from controller.journal.schema import unusable
 from controller.journal.writer import DiskFailure, Journal
+from controller.logs import logging_to_stderr
 
 # Python's 5 ms would let a busy thread hold up a card for that long, at each hand-over.
 SWITCH_SECONDS = 0.0005

@@ -85,4 +85,4 @@ class Learner:
             try:
                 self._deck.save(self._profile)
             except CannotRun as error:
-                log.error("%s", error)
+                log.error("camera: %s", error)

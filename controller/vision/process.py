@@ -16,6 +16,7 @@ import cv2
 
 from controller.errors import CannotRun
 from controller.game.felt import Felt
+from controller.logs import logging_to_stderr
 from controller.vision.evidence import Evidence
 from controller.vision.health import FEWEST_LANDMARKS
 from controller.vision.layout import LAYOUT_FILE, load_layout
@@ -63,14 +64,14 @@ def main() -> None:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     os.nice(NICENESS)
     cv2.setNumThreads(1)
-    logging.basicConfig(format="%(levelname)s camera: %(message)s")
     reporter = Reporter(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # whatever a library prints must not be taken for a report
     if line := sys.stdin.buffer.readline():
         orders = decode_orders(line)
         lessons: queue.SimpleQueue[Lesson] = queue.SimpleQueue()
         threading.Thread(target=_listen, args=(lessons,), daemon=True).start()
-        _watch(orders, *_await_profile(orders, reporter), lessons, reporter)
+        with logging_to_stderr():
+            _watch(orders, *_await_profile(orders, reporter), lessons, reporter)
 
 
 def _listen(lessons: queue.SimpleQueue[Lesson]) -> None:
@@ -89,7 +90,7 @@ def _await_profile(orders: Orders, reporter: Reporter) -> tuple[View, Deck]:
             return view, Deck.load(profile)
         except CannotRun as error:
             if str(error) != said:
-                log.error("%s", said := str(error))
+                log.error("camera: %s", said := str(error))
         reporter.send("uncalibrated", orders.position)
         time.sleep(2 * BEAT_SECONDS)
 
@@ -118,7 +119,7 @@ def _watch(
                 reporter.send("ok", source.position, felt)
         elif source.fault:
             if tracker.health != "absent":
-                log.warning("%s", source.fault)
+                log.warning("camera: %s", source.fault)
             tracker.go_blind("absent")
         elif last_frame is not None and now - last_frame > STALLED_SECONDS:
             tracker.go_blind("frozen")

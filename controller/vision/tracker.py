@@ -47,7 +47,9 @@ class Tracker:
         if size_of(image) != self._view.layout.size:
             if self.health != "uncalibrated":
                 sizes = (*size_of(image), *self._view.layout.size)
-                log.error("the picture is %d×%d, but the profile was made at %d×%d", *sizes)
+                log.error(
+                    "the camera's picture is %d×%d, but the profile was made at %d×%d", *sizes
+                )
             self.go_blind("uncalibrated")
             return []
         for slot in self._view.motion.moved(image):
@@ -60,7 +62,9 @@ class Tracker:
                 self._settling.look(slot, look, self._now)
         if unseen := self._settling.unseen(self._now - UNSEEN_SECONDS):
             if self.health != "moved":
-                log.warning("cannot see %s: covered, or the light has changed", ", ".join(unseen))
+                log.warning(
+                    "the camera cannot see %s: covered, or the light has changed", ", ".join(unseen)
+                )
             self.go_blind("moved")
         if self._settling.ready:
             self.health = "ok"
