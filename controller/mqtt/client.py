@@ -10,6 +10,8 @@ from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 from controller.config.sections import MqttSettings
 from controller.errors import CannotRun
 
+CONNECT_SECONDS = 2
+
 
 def tls_context(settings: MqttSettings) -> ssl.SSLContext | None:
     if not (settings.tls or settings.ca_file or settings.cert_file):
@@ -36,6 +38,7 @@ def new_client(
         CallbackAPIVersion.VERSION2, client_id, protocol=protocol, reconnect_on_failure=reconnect
     )
     client.reconnect_delay_set(1, 2)
+    client.connect_timeout = CONNECT_SECONDS
     client.on_socket_open = _no_delay
     if settings.username is not None:
         client.username_pw_set(settings.username, settings.password)

@@ -127,7 +127,8 @@ def _asyncapi() -> Json:
     status = Channel(
         "status", "Whether the table is there. `offline` is its will.", [], retained=True
     )
-    channels, operations = {}, {}
+    channels: Json = {}
+    operations: Json = {}
     for name, channel in ({"status": status} | CHANNELS).items():
         address = f"tableside/{{table}}/{channel.address}"
         channels[name] = {

@@ -20,7 +20,6 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
 from controller.config.sections import MqttSettings
-from controller.errors import CannotRun
 from controller.mqtt import replies
 from controller.mqtt.client import new_client
 from controller.mqtt.gate import Gate, Pacer
@@ -29,7 +28,6 @@ from controller.mqtt.requests import Refusal
 from controller.mqtt.wire import Wire
 from controller.table.inputs import Bet
 
-CONNECT_SECONDS = 2
 GOODBYE_SECONDS = 1.0
 IDLE_MS = 100
 PACING_MS = 4
@@ -65,7 +63,6 @@ class BrokerSession:
         self._bell: socket.socket | None = None
         self._asleep = self._flooded = self._connected = False
         self.trouble = "the connection was lost"
-        self.turned_away = False  # perhaps for its version of MQTT
 
     def publish(self, topic: str, payload: str, *, retain: bool = False) -> int:
         """Safe from any thread."""
@@ -83,18 +80,14 @@ class BrokerSession:
         return len(self._in_flight) > self._offered
 
     def run(self, stopping: Callable[[], bool], *, cautious: bool) -> None:
-        """Until the connection fails, or `stopping` says so.
+        """Until it fails, or `stopping` says so. Raises `OSError` if it is never made.
 
         Mosquitto offers to take 20 messages at a time but takes any number, and keeping to 20
         would put cards behind replies. A `cautious` session keeps to the offer.
         """
         self._cautious = cautious
-        try:
-            self._open()
-            self._bell, self._ear = socket.socketpair()
-        except (OSError, UnicodeError, CannotRun) as error:
-            self.trouble = f"cannot reach {self._settings.host}:{self._settings.port}: {error}"
-            return
+        self._open()
+        self._bell, self._ear = socket.socketpair()
         try:
             while self._client.socket() and not stopping():
                 self._turn()
@@ -102,7 +95,6 @@ class BrokerSession:
                 self._say_goodbye()
         except OSError as error:
             self.trouble = f"the connection was lost: {error}"
-            self.turned_away = not self._connected
         finally:
             for end in (self._wire, self._bell, self._ear):
                 end.close()
@@ -124,7 +116,6 @@ class BrokerSession:
             return self._wire
 
         client._create_socket = create_wire  # type: ignore[method-assign, assignment]
-        client.connect_timeout = CONNECT_SECONDS
         client.will_set(self._root + "status", "offline", qos=1, retain=True)
         client.on_connect = self._on_connect
         client.on_subscribe = self._on_subscribe
@@ -194,7 +185,6 @@ class BrokerSession:
     ) -> None:
         if reason.is_failure:
             self.trouble = f"the broker refused the connection: {reason}"
-            self.turned_away = reason == "Unsupported protocol version"
             return
         self._connected = True
         self._offered = min(self._offered, getattr(offer, "ReceiveMaximum", self._offered))

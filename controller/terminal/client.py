@@ -54,8 +54,7 @@ class Terminal:
         self._broker, self._tables = broker, tables
         self._updates: asyncio.Queue[Update] = asyncio.Queue()
         self._conversations: dict[str, Conversation] = {}
-        self._bookmarks = dict(bookmarks or {})
-        for table, bookmark in self._bookmarks.items():
+        for table, bookmark in (bookmarks or {}).items():
             self._open(table, bookmark)
 
     async def __aenter__(self) -> Self:
@@ -74,11 +73,11 @@ class Terminal:
         while True:
             yield await self._updates.get()
 
-    def bookmarks(self) -> dict[str, Bookmark]:
-        """The place at each table. It never runs ahead of the updates that have been read."""
-        if self._updates.empty():
-            self._bookmarks = {name: it.bookmark() for name, it in self._conversations.items()}
-        return dict(self._bookmarks)
+    async def receive(self) -> tuple[list[Update], dict[str, Bookmark]]:
+        """In place of `async for`: all the waiting updates, and each table's place after them."""
+        updates = [await self._updates.get()]
+        updates += [self._updates.get_nowait() for _ in range(self._updates.qsize())]
+        return updates, {table: it.bookmark() for table, it in self._conversations.items()}
 
     async def bet(
         self,

@@ -63,7 +63,7 @@ class Conversation:
         # Settlements after this event may have been missed, until a catch-up says otherwise.
         self._doubt_after: int | None = bookmark.owed_after
         self._catch_up: _CatchUp | None = None
-        self._behind = False
+        self._behind = True
         self._lagging_since: float | None = None
 
     def bookmark(self) -> Bookmark:
@@ -208,7 +208,6 @@ class Conversation:
             for queue in self._bets.values():
                 for asking in queue:
                     asking.after = 0
-            self._behind = True
             self._tell(StartedOver(self._table))
 
 

@@ -11,7 +11,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from controller.config.sections import MqttSettings
 from controller.errors import CannotRun
-from controller.mqtt.client import new_client
+from controller.mqtt.client import new_client, tls_context
 from controller.mqtt.requests import LONGEST_NAME
 from controller.terminal.updates import Linked
 
@@ -51,7 +51,8 @@ class Link:
         self._refusal = ""
         self._loop = asyncio.get_running_loop()
         self._client: Client | None = None
-        self._task = self._loop.create_task(self._keep_up(self._new_client()))
+        tls_context(broker)  # a bad certificate is a bad setting, not an outage
+        self._task = self._loop.create_task(self._keep_up())
 
     def publish(self, table: str, topic: str, payload: str) -> None:
         """Lost if the link is down. Nothing is kept for the next connection."""
@@ -69,23 +70,23 @@ class Link:
         client.on_message = self._on_message
         return client
 
-    async def _keep_up(self, client: Client) -> None:
+    async def _keep_up(self) -> None:
         broker = self._broker
         place = f"{broker.host}:{broker.port}"
         while True:
             self._refusal = ""
             try:
+                client = self._new_client()
                 await asyncio.to_thread(
                     client.connect, broker.host, broker.port, broker.keepalive_seconds
                 )
-            except (OSError, UnicodeError) as error:
+            except (OSError, UnicodeError, CannotRun) as error:
                 trouble = f"cannot reach the broker at {place}: {error}"
             else:
                 await self._carry(client)
                 trouble = f"the broker at {place} {self._refusal or 'closed the connection'}"
             self._tell(Linked(False, trouble))
             await asyncio.sleep(1)
-            client = self._new_client()
 
     async def _carry(self, client: Client) -> None:
         """Drive paho from the loop, until its socket closes."""

@@ -1,6 +1,7 @@
 """What the reference terminal and the pit view share: a page kept up to date with the tables."""
 
 import asyncio
+import logging
 import signal
 import sys
 import time
@@ -38,6 +39,8 @@ class Pages:
 
     def take(self, update: Update) -> None:
         if isinstance(update, Linked):
+            if not update.up:
+                logging.getLogger(__name__).warning("%s", update.trouble)
             self.changed()
             return
         if isinstance(update, Changed):
@@ -58,7 +61,7 @@ class Pages:
         state, closes = self.terminal.states.get(name), self._closes.get(name, (None, None))[1]
         return {
             "online": self.terminal.online.get(name, False),
-            "state": state and state.model_dump(),
+            "state": state and state.model_dump(mode="json"),
             "roads": roads_view([vars(outcome) for outcome in state.outcomes] if state else []),
             "seconds_left": closes and max(0, closes - time.monotonic()),
             "seconds": state and _window_seconds(state),
@@ -120,7 +123,7 @@ class Pages:
 def _seconds(timestamp: str | None) -> float | None:
     try:
         return datetime.fromisoformat(timestamp or "").timestamp()
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
 
 
