@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -43,13 +44,17 @@ class KeptEvents:
                 f"{path}, line {number}: expected one JSON event a line, in UTF-8"
             ) from None
         if not count:
-            raise CannotRun(f"{path} holds no event of table {table}")
+            raise CannotRun(
+                f"{path} holds no event of table {table} with a `type` and a numeric `seq`"
+            )
         return count
 
     def compare(self, record: Record) -> None:
         query = "DELETE FROM kept WHERE seq = ? RETURNING place, body"
         for place, body in self._db.execute(query, (record.number,)).fetchall():
             kept, stored = json.loads(body), json.loads(record.body)
+            if _same_time(kept.get("time"), stored["time"]):
+                del kept["time"]
             # Whoever kept the event may have added fields of their own.
             shared = [name for name in stored if name in kept]
             if differing := [name for name in shared if not within(kept[name], stored[name])]:
@@ -69,6 +74,15 @@ class KeptEvents:
             )
 
 
+def _same_time(kept: Any, stored: str) -> bool:
+    """A database that the event passed through may have spelt it another way."""
+    try:
+        moment = datetime.fromisoformat(kept)
+    except (TypeError, ValueError):
+        return False
+    return moment.replace(tzinfo=moment.tzinfo or UTC) == datetime.fromisoformat(stored)
+
+
 def _event_in(line: str, table: str) -> dict[str, Any] | None:
     """`mosquitto_sub -v` puts the topic first. Only events are wanted, and only this table's."""
     if "\0" in line:
@@ -79,4 +93,4 @@ def _event_in(line: str, table: str) -> dict[str, Any] | None:
         return None
     event: dict[str, Any] = json.loads(brace + rest)
     ours = event.get("table", table) == table and not event.get("restated")
-    return event if ours and "type" in event and isinstance(event.get("seq"), int) else None
+    return event if ours and "type" in event and isinstance(event.get("seq"), int | float) else None

@@ -45,7 +45,7 @@ def file_name(shoe: Archived) -> str:
 def pack(path: Path, shoe: Archived, records: Iterable[Record]) -> None:
     header = {"format": FORMAT, "version": VERSION, **shoe._asdict()}
     rows = ([*record[:-1], record.hash[:_KEPT_OF_HASH].hex()] for record in records)
-    # Preset 1 packs these as small as the default does, in a fraction of the time and memory.
+    # The default preset saves only a fifth more, for eight times the work.
     with lzma.open(path, "wt", preset=1, encoding="ascii") as file:
         file.writelines(f"{to_json(line)}\n" for line in chain([header], rows))
 

@@ -134,7 +134,7 @@ def test_kept_events_are_read_as_a_subscriber_saves_them(dealt, cli):
         f"tableside/t1/event {json.dumps(first)}",
         f"tableside/t2/event {other}",
         "",
-        json.dumps({"table": "t1", **second}),
+        json.dumps({"table": "t1", **second, "time": second["time"].replace("Z", "+00:00")}),
         json.dumps({"table": "t2", **json.loads(other)}),
     ]
     dealt.with_name("kept.jsonl").write_text("\r\n".join(lines))

@@ -9,10 +9,12 @@ from tests.support.tampering import record_id, sql
 
 def untimed(state):
     """`Booted` comes next after a recovery, and drops all that was timed."""
-    last = state.last and state.last._replace(heard_ms=None)
-    return state._replace(
-        timer=None, swipe=None, coup=state.coup._replace(heard_ms=None), last=last
-    )
+
+    def without_times(part):
+        return part and part._replace(**{f: None for f in part._fields if f.endswith("_ms")})
+
+    coups = {"coup": without_times(state.coup), "last": without_times(state.last)}
+    return without_times(state)._replace(timer=None, swipe=None, **coups)
 
 
 @pytest.mark.parametrize("table", [{}, {"reveal": "hands", "result_seconds": 3}])
