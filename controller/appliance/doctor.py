@@ -26,4 +26,5 @@ def examine(config: Path) -> Iterator[Finding]:
         detail = "display.speech is on, and espeak-ng is not installed"
         yield Finding("display", "fault", detail, "sudo apt install espeak-ng")
     yield storage.check_disk(settings)
+    yield from storage.check_backups(settings.journal.path, settings.table.id)
     yield from storage.check_journal_and_clock(config, settings.journal.path)

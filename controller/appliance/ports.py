@@ -50,7 +50,7 @@ def check_url(name: str) -> None:
 
 
 def try_port(name: str) -> None:
-    """Open and close it, with no byte read or sent and no change to the line."""
+    """Open and close it, with no byte read or sent and no change to its rate."""
     if "://" in name:
         url = urlsplit(name)
         socket.create_connection((url.hostname, url.port or 0), CONNECT_SECONDS).close()

@@ -24,7 +24,7 @@ class _Condition(BaseModel):
 
 
 class _Health(BaseModel):
-    id: str | None = None
+    id: str
     table: str
     health: dict[str, _Condition]
 
@@ -40,7 +40,7 @@ def ask_table(settings: Settings) -> Iterator[Finding]:
         mend = f"restart it if the settings have changed, or {advice.SEE_THE_LOG}"
         yield Finding("table", "fault", detail, mend)
         return
-    if answer.id not in (None, settings.table.id):
+    if answer.id != settings.table.id:
         detail = f"table {answer.id} answers on {host}:{port}, so this one's devices are unchecked"
         yield Finding("table", "fault", detail, advice.NO_PAGES)
         return

@@ -14,12 +14,15 @@ from pathlib import Path
 from controller.appliance.advice import MAKE_ROOM
 from controller.appliance.findings import Finding
 from controller.appliance.ports import user_name
+from controller.audit.backups import backups_in, default_folder
 from controller.config import Settings
 from controller.errors import CannotRun
+from controller.journal.lease import Pulse
 from controller.journal.reader import Reader, open_reader
 from controller.journal.recall import Altered, recover
 
 PAGE_CHECK_SECONDS = 10
+STALE_BACKUP_DAYS = 2
 CLOCK_SLACK = timedelta(minutes=1)
 EARLIEST = datetime(2026, 1, 1, tzinfo=UTC)  # there was no tableside before this
 TIME_ERROR = 5  # from adjtimex(2): nothing is keeping the clock right
@@ -28,13 +31,17 @@ _SET_THE_CLOCK = "sudo timedatectl set-ntp true, and see that a time server can 
 
 
 def is_running(journal: Path) -> bool:
-    """Whether a daemon holds the journal's lease. Asking takes nothing from one that does."""
+    """Whether a daemon holds the journal's lease, or may: in doubt, its devices are left alone."""
     try:
-        with Path(f"{journal.resolve()}-lease").open("rb") as lease:
+        with _lease(journal).open("rb") as lease:
             fcntl.flock(lease, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except OSError as error:
-        return isinstance(error, BlockingIOError)
+        return isinstance(error, BlockingIOError | PermissionError)
     return False
+
+
+def _lease(journal: Path) -> Path:
+    return Path(f"{journal.resolve()}-lease")
 
 
 def check_permissions(config: Path, settings: Settings) -> Iterator[Finding]:
@@ -44,7 +51,7 @@ def check_permissions(config: Path, settings: Settings) -> Iterator[Finding]:
     if camera.source:
         paths.append(_nearest_existing(camera.pictures))
         paths += [camera.profile] if camera.learn else []
-    shut = [p for p in dict.fromkeys(paths) if os.path.exists(p) and not os.access(p, os.W_OK)]  # noqa: PTH110
+    shut = [p for p in dict.fromkeys(paths) if _exists(p) and not os.access(p, os.W_OK)]
     owner = folder.stat().st_uid
     if not folder.is_dir():
         yield Finding("permissions", "fault", f"{folder} is not a folder", "correct journal.path")
@@ -77,28 +84,42 @@ def check_disk(settings: Settings) -> Finding:
 
 
 def check_journal_and_clock(config: Path, journal: Path) -> Iterator[Finding]:
-    last = None
-    if not os.path.exists(journal):  # noqa: PTH110 - Path.exists raises if it may not look
+    last, reached = None, _seq_reached(journal)
+    restore = f"stop the table, then restore a backup: tableside restore --config {config}"
+    if reached and not _exists(journal):
+        detail = f"{journal} is gone, and the table had reached event {reached}"
+        yield Finding("journal", "fault", detail, f"put it back; or {restore}")
+    elif not _exists(journal):
         yield Finding("journal", "ok", f"there is none yet; the table will start {journal}")
     else:
         try:
             with open_reader(journal) as reader:
-                yield _journal(reader, config)
+                yield _journal(reader, config, reached)
                 if event := reader.last_numbered("event"):
                     last = datetime.fromisoformat(json.loads(event.body)["time"])
         except CannotRun as error:
-            mend = f"stop the table, then restore a backup: tableside restore --config {config}"
-            if not os.access(journal, os.R_OK):
-                mend = "run this as the table's user"
+            readable = os.access(journal, os.R_OK) and os.access(journal.parent, os.W_OK)
+            mend = restore if readable else "run this as the table's user"
             yield Finding("journal", "fault", str(error), mend)
     yield check_clock(datetime.now(UTC), last, synchronised=_synchronised())
 
 
-def _journal(reader: Reader, config: Path) -> Finding:
+def _seq_reached(journal: Path) -> int:
+    try:
+        return Pulse.model_validate_json(_lease(journal).read_bytes()).seq
+    except (OSError, ValueError):
+        return 0
+
+
+def _journal(reader: Reader, config: Path, reached: int) -> Finding:
     try:
         state = recover(reader)
     except Altered as error:
         raise sqlite3.DatabaseError(error) from error
+    if state.seq < reached:
+        detail = f"it ends at event {state.seq}, and the table had reached {reached}"
+        mend = "after a restore this is expected; otherwise the disk loses writes, so replace it"
+        return Finding("journal", "warning", detail, mend)
     detail = f"shoe {state.shoe.number}, event {state.seq}; this shoe loads"
     verify = f"`tableside verify --config {config}` checks every record"
     deadline = time.monotonic() + PAGE_CHECK_SECONDS
@@ -114,6 +135,18 @@ def _journal(reader: Reader, config: Path) -> Finding:
     if verdict != "ok":
         raise sqlite3.DatabaseError(" ".join(verdict.split()))
     return Finding("journal", "ok", f"{detail} and the file is sound; {verify}")
+
+
+def check_backups(journal: Path, table: str) -> Iterator[Finding]:
+    """Backups that have stopped. A table that has made none here may make them elsewhere."""
+    if backups := dict(backups_in(default_folder(journal), table)):
+        newest = backups[max(backups)]
+        days = int(time.time() - newest.stat().st_mtime) // 86_400
+        if days < STALE_BACKUP_DAYS:
+            yield Finding("backup", "ok", f"the newest is {newest}")
+        else:
+            mend = "see why: journalctl -u 'tableside-backup@*' -e; systemctl list-timers"
+            yield Finding("backup", "warning", f"the newest is {days} days old", mend)
 
 
 def check_clock(now: datetime, last_event: datetime | None, *, synchronised: bool) -> Finding:
@@ -138,4 +171,9 @@ def _synchronised() -> bool:
 
 
 def _nearest_existing(path: Path) -> Path:
-    return next(place for place in (path, *path.parents) if os.path.exists(place))  # noqa: PTH110
+    return next(place for place in (path, *path.parents) if _exists(place))
+
+
+def _exists(path: Path) -> bool:
+    """`Path.exists` raises where this user may not look."""
+    return os.access(path, os.F_OK)

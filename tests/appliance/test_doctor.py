@@ -4,6 +4,7 @@ import select
 import socket
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
@@ -13,7 +14,9 @@ import serial
 from controller.appliance import camera, storage
 from controller.appliance.doctor import examine
 from controller.appliance.storage import check_clock
+from controller.audit.backups import back_up
 from controller.daemon.keeper import Keeper
+from controller.journal.lease import Pulse
 from controller.journal.writer import Journal
 from controller.simulator.camera.film import pause, write_video
 from controller.simulator.camera.studio import Studio
@@ -135,6 +138,19 @@ def test_a_damaged_journal_is_a_fault_and_is_kept(rig, harm):
     assert path.read_bytes() == before
 
 
+def test_a_lost_tail_a_lost_journal_and_stale_backups_are_noticed(rig):
+    path = start_a_journal(rig)
+    (path.parent / "table.db-lease").write_text(Pulse(seq=900).model_dump_json())
+    backup = back_up(path, "t1", None, None).file
+    assert "backup" not in troubles(rig, "warning")
+    os.utime(backup, (0, time.time() - 3.5 * 86_400))
+    found = troubles(rig, "warning")
+    assert "had reached 900" in found["journal"]
+    assert "3 days old" in found["backup"]
+    path.unlink()
+    assert "is gone" in troubles(rig)["journal"]
+
+
 def test_a_journal_too_long_to_read_says_so(rig, monkeypatch):
     with closing(sqlite3.connect(start_a_journal(rig))) as db, db:
         db.executemany("INSERT INTO withdrawn VALUES (?, 0)", ((n,) for n in range(20_000)))
@@ -191,4 +207,5 @@ def test_a_running_table_is_asked_and_not_disturbed(rig):
     rig.line.unplug()
     rig.broker.close()
     wait_for(lambda: "down" in (now := troubles(rig)).get("scanner", "") and "broker" in now)
+    assert "table t1 answers" in troubles(rig, table={"id": "t2"})["table"]
     assert "does not answer" in troubles(rig, display={"port": free_port()})["table"]
