@@ -83,7 +83,8 @@ def fault(state: State) -> Fault | None:
     coup = state.coup
     for slot, dealt in coup.cards.items():
         if dealt.disputed:
-            readings = f"the scanner read {dealt.scanner}, the camera {dealt.camera}"
+            scanned = "another card" if state.concealing else dealt.scanner
+            readings = f"the scanner read {scanned}, the camera {dealt.camera}"
             return Fault("camera-disagrees", slot, f"{place_name(slot)}: {readings}")
         if dealt.value is None and _given_up_on(state, dealt):
             return Fault("unreadable-card", slot, f"{place_name(slot)} was not read")

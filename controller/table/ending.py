@@ -43,6 +43,8 @@ def announce(turn: Turn) -> None:
     face_up = turn.state.rules.reveal == "as-drawn"
     for slot, dealt in turn.state.coup.cards.items():
         card = dealt.value if face_up or dealt.turned else None
+        if dealt.disputed and not face_up:
+            card = dealt.camera  # the scanner's may be that of a card still face down
         if not dealt.announced:
             turn.emit(CardDealt(slot, card, dealt.source))
         elif card and card != dealt.public:
@@ -65,7 +67,7 @@ def awaited(state: State) -> Literal["person", "verdict", "camera"] | None:
                 return "verdict"
             if not coup.waited:
                 return "camera"
-    elif state.watching and not (witnessed or coup.waited):
+    elif state.watching and not (coup.waited or all(dealt.sighted == "up" for dealt in cards)):
         return "camera"
     if rules.confirm is None:
         return None if witnessed or rules.scanner == "shoe" else "person"

@@ -25,8 +25,10 @@ def boot(turn: Turn, booted: Booted) -> None:
     rules, state = booted.rules, turn.state
     blind_ms = SAFE_BLIND_MS + 1 if booted.blind_ms is None else booted.blind_ms
     keypad_only = rules.scanner == "none" and not rules.camera
+    # A scanner may yet tell of cards that are already down, and they must not count twice.
+    untold = rules.scanner != "none" and not state.coup.cards
     sight = Sight(
-        felt_stale=state.sight.felt_stale or not state.coup.cards,
+        felt_stale=state.sight.felt_stale or untold,
         blind_since_ms=None if keypad_only else turn.now.steady_ms - blind_ms,
     )
     turn.emit(Configured(rules))
@@ -68,6 +70,8 @@ def witnesses_changed(turn: Turn, *, link_up: bool, camera_ok: bool) -> None:
 
 def _see_again(turn: Turn, blind_ms: int) -> None:
     state = turn.state
+    if state.has_dealt and not state.showing_result and state.coup.betting == "due":
+        go_blind(turn)  # the last coup was keyed in, and this one may have begun since
     plain = state.rules.scanner == "reader" and not state.watching
     mid_burn = plain and state.shoe.burning and state.shoe.burnt
     # A coup may have begun unseen, and a plain reader would then place every later card wrongly.
@@ -79,6 +83,8 @@ def _see_again(turn: Turn, blind_ms: int) -> None:
         turn.hold("blind", "the table was blind for long enough to miss a whole coup")
     elif plain:
         turn.hold("blind", "the table was blind, and a plain reader cannot show what was missed")
+    if turn.state.coup.doubts and turn.state.coup.betting == "due":
+        forgo_betting(turn, "blind")
 
 
 def disk_changed(turn: Turn, ok: bool) -> None:

@@ -150,6 +150,13 @@ class State(NamedTuple):
         return self.trailing and self.last is not None and isinstance(self.last.ending, Void)
 
     @property
+    def concealing(self) -> bool:
+        """Some card is still face down, and a reader that is out of step may have it anywhere."""
+        coup = self.coup
+        turned = all(dealt.turned for dealt in coup.cards.values()) and not coup.queued
+        return self.rules.reveal == "hands" and not turned
+
+    @property
     def watching(self) -> bool:
         """The camera would see a card land."""
         return self.sight.camera_ok and not self.sight.felt_stale

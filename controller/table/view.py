@@ -47,7 +47,11 @@ def console_view(state: State) -> dict[str, Any]:
         ],
         # The camera reads only cards that lie face up, so these are no secret.
         "readings": {
-            slot: {"scanner": dealt.scanner, "camera": dealt.camera, "guesses": dealt.guesses}
+            slot: {
+                "scanner": None if dealt.disputed and state.concealing else dealt.scanner,
+                "camera": dealt.camera,
+                "guesses": dealt.guesses,
+            }
             for slot, dealt in coup.cards.items()
             if dealt.sighted == "up"
         },

@@ -38,9 +38,12 @@ def _cleared(turn: Turn) -> None:
 
 
 def _look_back(turn: Turn, felt: Felt) -> None:
-    """The last coup's cards are still down."""
-    last = turn.state.last
-    if turn.state.coup.cards or last is None or not isinstance(last.ending, Result):
+    """The last coup's cards are still down, unless the camera missed their clearing."""
+    state = turn.state
+    coup, last = state.coup, state.last
+    if state.slips.terminals and coup.betting == "closed" and not state.sight.link_up:
+        turn.hold("blind", "cards are down that the table did not see dealt")
+    if coup.cards or coup.closed_by == "blind" or not (last and isinstance(last.ending, Result)):
         return
     if felt.picture:
         turn.emit(Pictured(felt.picture), last.number)

@@ -2,7 +2,9 @@
 
 import pytest
 
-from controller.table.inputs import LinkChanged, Stalled, TailLost
+from controller.game.tableau import lay_out
+from controller.table.inputs import Booted, CameraChanged, LinkChanged, Stalled, TailLost
+from controller.table.view import console_view
 from firmware_protocol import messages as m
 from tests.support.coups import NATURAL, TIE, shoe_messages
 from tests.support.table import Table
@@ -92,3 +94,40 @@ def test_cards_left_on_the_felt_get_no_second_result_after_a_lost_tail():
     table.give(TailLost(seq=50, ledger=0, shoe=1, sound_record=5))
     table.see(player_1="9S", banker_1="2D", player_2="KH", banker_2="3C")
     assert table.results == []
+
+
+def test_a_disputed_reading_gives_away_no_card_that_is_still_face_down():
+    table = Table(scanner="reader", camera=True, reveal="hands")
+    table.read("5C 7D 7D 3D 2S")
+    table.see(player_1="5C", banker_1="down", player_2="3D", banker_2="down")
+    assert table.reasons() == ["camera-disagrees"]
+    assert "7D" not in f"{table.events()} {table.view} {console_view(table.state)}"
+
+
+@pytest.mark.parametrize("scanner", ["none", "shoe"])
+def test_slips_do_not_pass_over_a_coup_that_began_during_a_restart(scanner):
+    table = Table(scanner=scanner, camera=True)
+    table.bet(player=100)
+    table.give(Booted(table.rules, blind_ms=2000))
+    table.give(CameraChanged(ok=True))
+    table.see(**lay_out(NATURAL.split()))
+    table.see()
+    table.see(**lay_out(TIE.split()))
+    assert table.returns == ([{"player": 200}] if scanner == "none" else [])
+
+
+def test_a_result_does_not_wait_for_a_camera_that_has_said_it_is_unsure():
+    table = Table(camera=True)
+    table.deal(NATURAL)
+    table.see(**lay_out(NATURAL.split()) | {"banker_2": "unsure"})
+    assert len(table.results) == 1
+
+
+def test_betting_does_not_open_by_itself_when_sight_returns_after_a_keyed_coup():
+    table = Table()
+    table.give(LinkChanged(up=False))
+    key(table, NATURAL)
+    table.act("confirm")
+    table.wait(8)
+    table.give(LinkChanged(up=True))
+    assert table.bet(player=100) == "closed"
