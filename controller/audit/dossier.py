@@ -94,7 +94,10 @@ class _Censor:
         }
         self._all_turned = any(fact.type == "result" for fact in facts)
         # An extra or burnt card may lie in view of the camera.
-        self._in_picture = self._all_turned and not any(f.type in ("extra", "burnt") for f in facts)
+        self._in_picture = self._all_turned and not any(
+            fact.type in ("extra", "burnt") or fact.fields.get("reason") == "overdraw"
+            for fact in facts
+        )
 
     def records(self) -> Iterator[dict[str, Any]]:
         for step in self._steps:

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from controller.game.felt import Box, Felt
-from controller.table.inputs import CameraChanged
+from controller.table.inputs import CameraChanged, Tick
 from firmware_protocol import messages as m
 from tests.support.coups import NATURAL
 from tests.support.journals import Croupier
@@ -62,6 +62,14 @@ def discarded_in_view_of_the_camera(table):
     table.take(Felt((Box("player_1", "down", guesses=("JH",)),), "secret.jpg"))
 
 
+def overdrawn_in_the_last_picture(table):
+    table.take(CameraChanged(ok=True), Felt(()))
+    table.deal(NATURAL)
+    table.take(Tick(), seconds=30)
+    table.scan(m.ExtraDrawn("QS"))
+    table.take(Felt((Box("player_3", "up", guesses=("QS",)),), "secret.jpg"))
+
+
 def overdrawn_at_a_reader(table):
     table.deal(f"{NATURAL} QS")
     table.act("keep-extra")
@@ -84,6 +92,7 @@ CASES = [
     (face_down_and_keyed, FACE_DOWN),
     (kept_over, FACE_DOWN),
     (discarded_in_view_of_the_camera, {"camera": {"source": "0"}}),
+    (overdrawn_in_the_last_picture, {"camera": {"source": "0"}}),
     (overdrawn_at_a_reader, READER | {"table": READER["table"] | {"result_seconds": 9}}),
     (queued_at_a_reader, READER | {"table": {"burn": "none", "reveal": "hands"}}),
     (in_an_unknown_frame, {}),
