@@ -79,8 +79,10 @@ def test_a_frozen_broker_is_given_up_on_and_taken_up_again(broker):
             session.publish("event", "x" * 100_000)
         assert heard.wait(Disconnected)[0].detail == "the broker has stopped answering"
         broker.process.send_signal(signal.SIGCONT)
-        number = heard.wait(Connected, 2)[1].session.publish("event", "again")
-        assert heard.wait(Acknowledged) == [Acknowledged(number)]
+        # Now it keeps to the broker's 20 at a time.
+        session = heard.wait(Connected, 2)[1].session
+        numbers = [session.publish("event", "again") for _ in range(100)]
+        assert heard.wait(Acknowledged, 100) == [Acknowledged(number) for number in numbers]
 
 
 def test_stopping_does_not_wait_for_a_frozen_broker(broker):

@@ -216,4 +216,4 @@ $("double").onclick = () =>
 $("top-up").onclick = () => post("/api/top-up", {});
 
 follow(draw);
-setInterval(() => [...live.tables.values()].some((table) => secondsLeft(table) !== null) && draw(), 100);
+setInterval(() => [...live.tables.values()].some((table) => secondsLeft(table) !== null) && draw(), 200);

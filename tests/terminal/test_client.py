@@ -1,0 +1,42 @@
+from contextlib import closing
+
+import pytest
+
+from controller.errors import CannotRun
+from controller.terminal import Accepted, Broker, Event, Linked, Settled, Status, Terminal
+from tests.support.coups import BANKER_WINS, NATURAL
+from tests.terminal.running import Running
+
+
+def test_it_rides_out_an_outage_and_picks_up_from_its_bookmark(rig):
+    rig.start()
+    broker = Broker(port=rig.broker.port)
+    with closing(Running(broker, "a", ["t1"])) as first:
+        assert isinstance(first.bet(1, {"banker": 1000}), Accepted)
+        for topic in ("event", "state", "status", "terminal/a/reply"):
+            rig.listener.send(topic, {"type": "settlement", "seq": -1})
+        rig.listener.send("terminal/a/reply", b"\xff[")
+        rig.broker.stop()
+        first.wait(Linked, lambda linked: not linked.up)
+        rig.deal(BANKER_WINS)
+        answer = first.begin_bet(2, {"player": 100})
+        rig.broker.start()
+        assert isinstance(answer.result(30), Accepted)
+        assert [settled.change for settled in first.wait(Settled)] == [1950]
+        first.wait(Event, lambda event: event.coup == 2)
+        assert Status("t1", online=True) in first.heard(Status)
+
+    rig.deal(NATURAL)
+    rig.listener.wait_events("betting-opened", 3)
+    rig.act("correct", coup=1, why="a test", player=[], banker=[])
+    with closing(Running(broker, "a", bookmarks=first.bookmarks)) as second:
+        settled = second.wait(Settled, lambda settled: settled.settlement.revision == 1)
+        assert [(it.settlement.coup, it.change) for it in settled] == [(2, 200), (1, -950)]
+        numbers = [event.seq for event in first.heard(Event) + second.heard(Event)]
+        assert numbers == list(range(3, rig.listener.wait_events("correction")[0]["seq"] + 1))
+
+
+@pytest.mark.parametrize("name", ["", "a/b", "#", "+", "a\n", "x" * 129])
+def test_a_name_must_be_one_topic_level(name):
+    with pytest.raises(CannotRun, match="cannot be part of a topic"):
+        Terminal(Broker(), name)
