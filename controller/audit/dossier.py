@@ -92,12 +92,14 @@ class _Censor:
             for fact in facts
             if fact.type in ("card", "card-turned")
         }
-        self._all_turned = any(fact.type == "result" for fact in facts)
-        # An extra or burnt card may lie in view of the camera.
-        self._in_picture = self._all_turned and not any(
+        result = next((fact.id for fact in facts if fact.type == "result"), 0)
+        self._all_turned = bool(result)
+        # An extra or burnt card may lie in view, and after the result, anything may.
+        stray = any(
             fact.type in ("extra", "burnt") or fact.fields.get("reason") == "overdraw"
             for fact in facts
         )
+        self._pictures_before = 0 if stray else result
 
     def records(self) -> Iterator[dict[str, Any]]:
         for step in self._steps:
@@ -140,7 +142,7 @@ class _Censor:
             case "verdict":
                 return self._all_turned
             case "picture" | "Felt":
-                return self._in_picture
+                return line.id < self._pictures_before
             case "Scanned" if line.fields["message"]["is"] in _CARDLESS_FRAMES:
                 return True
             case "Action" if line.fields["card"] is None:
