@@ -73,8 +73,13 @@ class Keeper:
 
     def _put_off(self, given: Input, now: Moment) -> Done | None:
         if isinstance(given, Bet):
-            earlier = earlier_answer(self.journal, given, self.state.shoe.number)
-            return Done(given, now, answer=earlier or "closed")
+            if earlier := earlier_answer(self.journal, given, self.state.shoe.number):
+                return Done(given, now, answer=earlier)
+            if len(self._backlog) >= MOST_BACKLOG // 2:
+                return None  # the rest of the room is for cards
+            # Its refusal is journalled later, so that a repeat is refused too.
+            self._backlog.append((given, now))
+            return Done(given, now, answer="closed")
         if isinstance(given, Action | Correct):
             return Done(given, now, declined=Declined("not-offered", "the disk cannot be written"))
         if not isinstance(given, Tick):

@@ -32,7 +32,9 @@ def lost_tail(
     # There is none if the number was jumped over, or has been archived.
     same = journal.first(f"kind = 'event' AND number = ? AND {SENDABLE}", kept.seq)
     if kept.seq > state.seq or kept.ledger > state.ledger or (same and same.id > opened_at):
-        sound = opened_at
+        # Any start since the broker last heard from us may have been on the cut journal.
+        start = journal.first("id > ? AND type = 'Booted' ORDER BY id", sent)
+        sound = min(opened_at, start.id - 1) if start else opened_at
     elif same and kept.event_time not in (None, json.loads(same.body)["time"]):
         sound = min(sent, same.id - 1)  # the tail went before an earlier start, with no broker
     else:
