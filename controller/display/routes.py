@@ -29,8 +29,9 @@ STATIC = Path(__file__).parent / "static"
 PAGES = {"/": "console.html", "/scoreboard": "scoreboard.html", "/overlay": "overlay.html"}
 
 MOST_REQUEST_BYTES = 16_384
+MOST_CONNECTIONS = 256
 MOST_PAGES = 64  # on this machine, and as many again from the network
-STUCK_SECONDS = 5  # a page that takes nothing for this long is dropped
+STUCK_SECONDS = 5  # a page whose buffers stay full for this long is dropped
 
 
 async def serve(
@@ -46,11 +47,31 @@ async def serve(
     app.add_routes([*actions.routes(), *Views(settings, feed, actions, metrics).routes()])
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, keepalive_timeout=75)
     await runner.setup()
+    server = runner.server
+    assert server
+
+    def connection() -> asyncio.Protocol:
+        _make_room([handler.transport for handler in server.connections if handler.transport])
+        return server()
+
+    listening = await asyncio.get_running_loop().create_server(connection, sock=listener)
     try:
-        await web.SockSite(runner, listener).start()
         await asyncio.Future()
     finally:
+        listening.close()
         await runner.cleanup()
+
+
+def _make_room(transports: list[asyncio.Transport]) -> None:
+    """Idle connections must not use up the files that the scanner and the broker need.
+
+    The oldest go, and the network's before this machine's.
+    """
+    still_open = [transport for transport in transports if not transport.is_closing()]
+    if len(still_open) >= MOST_CONNECTIONS:
+        still_open.sort(key=lambda it: is_loopback((it.get_extra_info("peername") or [""])[0]))
+        for transport in still_open[: len(still_open) - MOST_CONNECTIONS + 1]:
+            transport.abort()
 
 
 class Views:

@@ -172,6 +172,15 @@ def test_a_page_that_stops_reading_is_dropped_and_its_place_is_freed(serve, monk
     assert statuses[:2] == [101, 503]
 
 
+def test_idle_connections_make_way_for_new_ones(serve, monkeypatch):
+    monkeypatch.setattr(routes, "MOST_CONNECTIONS", 1)
+    served = serve()
+    assert served.call("/healthz")[0] == 200
+    with socket.create_connection(("127.0.0.1", served.port), timeout=30) as idle:
+        assert [served.call("/healthz")[0] for _ in range(2)] == [200, 200]
+        assert idle.recv(1) == b""
+
+
 def test_only_the_catalogues_words_are_spoken(serve):
     program("espeak-ng")
     served = serve(speech="outcomes")

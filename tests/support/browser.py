@@ -37,7 +37,7 @@ def open_page(chromium):
 
     def open_page(url, size=(800, 480), **options):
         viewport = {"width": size[0], "height": size[1]}
-        contexts.append(chromium.new_context(viewport=viewport, **options))
+        contexts.append(chromium.new_context(viewport=viewport, has_touch=True, **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(TIMEOUT_MS)
         page.on("pageerror", lambda error: errors.append(error))

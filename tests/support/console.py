@@ -66,7 +66,7 @@ class Dealer:
                 " return [r.x + r.width / 2, r.y + r.height / 2] }"
             )
             self._pace((x, y))
-            self.page.mouse.click(x, y)
+            self.page.touchscreen.tap(x, y)
         else:
             marks = "".join(button.locator("kbd").all_text_contents())
             self.keys(marks or button.inner_text().replace("OK", "↵"))
