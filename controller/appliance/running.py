@@ -79,7 +79,7 @@ def _mend(device: str, condition: _Condition, settings: Settings) -> str:
         case "camera", status:
             return advice.camera(status, settings.camera.profile)
         case "broker", "denied":
-            return f"let the table's user write tableside/{settings.table.id}/# in the broker's ACL"
+            return f"give the table its topics under tableside/{settings.table.id}/ in the ACL"
         case "broker", _:
             return advice.REFUSED if "refused the" in condition.detail else advice.NO_BROKER
         case "disk", _:

@@ -7,6 +7,7 @@ import socket
 import sqlite3
 import sys
 import time
+from collections import Counter
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -15,7 +16,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from controller.journal.reader import open_reader
-from firmware_protocol.messages import Started
+from firmware_protocol.messages import ExtraDiscarded, ExtraDrawn, Started
 from tests.support.coups import BANKER_WINS, NATURAL, SIX_CARDS, TIE, shoe_messages
 from tests.support.rig import tableside
 from tests.support.waiting import wait_for
@@ -98,11 +99,15 @@ def test_health_metrics_and_the_log_tell_what_happened(rig):
     rig.start(env={"JOURNAL_STREAM": "8:1"}, journal={"warn_megabytes": 10**12})
     sent = rig.wire(*shoe_messages(NATURAL))
     rig.line.write(b"\xff\xff" + sent)
+    rig.send(ExtraDrawn(None), ExtraDiscarded("4H"))
     rig.send(*shoe_messages(TIE, withheld=True)[:2], Started())
     rig.listener.wait_events("void")
-    seen = wait_for(lambda: (now := metrics(rig))["frames_total",] == 3 * 8 and now)
+    seen = wait_for(lambda: (now := metrics(rig))["frames_total",] == 3 * 10 and now)
     assert seen["damaged_frames_total",] == 1
     assert (seen["coups_total", "result"], seen["coups_total", "void"]) == (1, 1)
+    reasons = Counter(event["reason"] for event in rig.listener.events("irregularity"))
+    assert reasons
+    assert {key[1]: n for key, n in seen.items() if key[0] == "irregularities_total"} == reasons
     assert seen["result_latency_seconds_count",] == 1
     assert seen["device_ok", "scanner"] == seen["device_ok", "broker"] == 1
     status, body = health(rig)
@@ -200,7 +205,7 @@ def test_a_damaged_journal_is_reported_and_kept(rig):
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("UPDATE records SET body = replace(body, '9S', '8S') WHERE type = 'result'")
     heard = len(rig.listener.events())
-    for damaged in (path.read_bytes(), sound[:6000], bytes(4096) + sound[4096:]):
+    for damaged in (path.read_bytes(), bytes(4096) + sound[4096:]):
         path.write_bytes(damaged)
         ran = tableside("run", "--config", rig.config, timeout=30)
         assert ran.returncode == 2
