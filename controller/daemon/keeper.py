@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from controller.daemon.tail import tail_lost_since
 from controller.game.felt import Felt
 from controller.journal.recall import earlier_answer, past_coup, recover
 from controller.journal.records import entry_content, input_content
@@ -107,7 +108,10 @@ class Keeper:
         ):
             return state, Done(given, now, answer=earlier)
         if isinstance(given, Correct):
-            given = replace(given, past=past_coup(journal, given.shoe, given.coup, state))
+            past = past_coup(journal, given.shoe, given.coup, state)
+            if past and tail_lost_since(journal, given.shoe):
+                past = replace(past, tail_lost_since=True)
+            given = replace(given, past=past)
         elif isinstance(given, TailLost):
             journal.withdraw(given.sound_record)
         elif isinstance(given, Scanned) and given.raw:

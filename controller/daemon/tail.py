@@ -42,3 +42,10 @@ def lost_tail(
     endings = "id > ? AND type IN ('result', 'void', 'correction') ORDER BY id LIMIT ?"
     unsent = tuple(json.loads(end.body) for end in journal.select(endings, sound, MOST_UNSENT))
     return TailLost(kept.seq, kept.ledger, kept.shoe, sound, unsent)
+
+
+def tail_lost_since(journal: Reader, shoe: int) -> bool:
+    """Each lost tail leaves a row in `withdrawn`, which ends where the loss was noticed."""
+    start = journal.shoe_start(shoe)
+    query = "SELECT 1 FROM withdrawn WHERE last >= ?"
+    return start is not None and journal.db.execute(query, (start.id,)).fetchone() is not None

@@ -4,6 +4,7 @@ Everything here but `impossible` sees only values that are public, so that no pr
 irregularity can give a hidden card away.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from controller.game.cards import Card, is_natural, is_pair, points, total
@@ -47,8 +48,13 @@ def known_hands(coup: Coup) -> Hands | None:
     """Both hands, once the first four cards are down and every card's value is public."""
     if len(coup.cards) < 4:
         return None
-    laid = {slot: dealt.public for slot, dealt in coup.cards.items() if dealt.public}
-    if len(laid) < len(coup.cards) or not all(slot in laid for slot in FIRST_FOUR):
+    return _hands_of(tuple([(slot, dealt.public) for slot, dealt in coup.cards.items()]))
+
+
+@lru_cache(maxsize=4)  # several checks ask in turn
+def _hands_of(cards: tuple[tuple[Slot, Card | None], ...]) -> Hands | None:
+    laid = {slot: card for slot, card in cards if card}
+    if len(laid) < len(cards) or not all(slot in laid for slot in FIRST_FOUR):
         return None
     return hands_of(laid)
 

@@ -1,6 +1,7 @@
 """A fact with its place and time, and the form in which it is stored and sent."""
 
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from controller.table.facts import Fact
@@ -17,6 +18,7 @@ class Entry(NamedTuple):
     at: Moment
 
 
+@lru_cache(maxsize=4)  # the events of one input share a moment
 def timestamp(wall_ms: int) -> str:
     return (_EPOCH + timedelta(milliseconds=wall_ms)).isoformat(timespec="milliseconds")[:-6] + "Z"
 

@@ -143,6 +143,7 @@ class Past:
     seq: int | None  # of its result or void; `None` if that went with a lost tail
     corrections: int = 0
     slips: tuple[SlipAccepted, ...] = ()
+    tail_lost_since: bool = False
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,7 @@ class Correct:
     banker: tuple[Card, ...] = ()
     by: str = ""
     supervisor: bool = True
-    revision: int | None = None  # the one that this will be, so that a repeat does nothing
+    revision: int | None = None  # one more than the corrections so far, so a repeat does nothing
     past: Past | None = None
 
 

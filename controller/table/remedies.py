@@ -195,7 +195,9 @@ def correct(turn: Turn, correction: Correct) -> None:
         turn.emit(Declined("invalid", problem))
     else:
         result = result_of(*hands) if any(hands) else None
-        revision, place = past.corrections + 1, (correction.coup, correction.shoe)
+        # Revisions may have gone with a lost tail, but none was as high as `seq` is now.
+        revision = (turn.state.seq if past.tail_lost_since else past.corrections) + 1
+        place = (correction.coup, correction.shoe)
         restated = vars(result) if result else {}
         turn.emit(Correction(past.seq, revision, correction.why, not result, **restated), *place)
         for settlement in settlements(past.slips, result, "correction", revision):

@@ -7,7 +7,7 @@ from controller.game.tableau import SLOTS
 from controller.table.checks import place_name
 from controller.table.dealing import begin_coup, record
 from controller.table.ending import abandon, dispute
-from controller.table.facts import Marked, Pictured, Reading, Result, SightChanged
+from controller.table.facts import Marked, Pictured, Queued, Reading, Result, SightChanged
 from controller.table.turn import Turn
 
 
@@ -78,6 +78,10 @@ def _look(turn: Turn, felt: Felt) -> None:
 def _see(turn: Turn, box: Box) -> None:
     dealt = turn.state.coup.cards.get(box.slot)
     if dealt is None:
+        if queued := turn.state.coup.queued:
+            # The reader had this card already, and was waiting to learn its place.
+            turn.emit(Queued(queued[1:]))
+            record(turn, Reading(box.slot, "scanner", "draw", queued[0]))
         record(turn, Reading(box.slot, "camera", box.face, box.card, box.guesses))
     elif dealt.keyed or dealt.disputed:
         return  # a person has settled it, or must

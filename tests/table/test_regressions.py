@@ -3,7 +3,15 @@
 import pytest
 
 from controller.game.tableau import lay_out
-from controller.table.inputs import Booted, CameraChanged, LinkChanged, Stalled, TailLost
+from controller.table.inputs import (
+    Booted,
+    CameraChanged,
+    Correct,
+    LinkChanged,
+    Past,
+    Stalled,
+    TailLost,
+)
 from controller.table.view import console_view
 from firmware_protocol import messages as m
 from tests.support.coups import NATURAL, TIE, shoe_messages
@@ -131,3 +139,19 @@ def test_betting_does_not_open_by_itself_when_sight_returns_after_a_keyed_coup()
     table.wait(8)
     table.give(LinkChanged(up=True))
     assert table.bet(player=100) == "closed"
+
+
+def test_a_correction_after_a_lost_tail_takes_a_revision_that_none_can_have_had():
+    table = Table()
+    table.deal(NATURAL)
+    table.give(TailLost(seq=50, ledger=0, shoe=1, sound_record=5))
+    table.give(Correct(1, 1, "misdeal", revision=1, past=Past(8, tail_lost_since=True)))
+    assert table.events("correction")[0]["revision"] > 50
+
+
+def test_a_waiting_card_that_the_camera_has_placed_is_not_dealt_again():
+    table = Table(scanner="reader", camera=True)
+    table.scan(m.Read("9S"), m.Read("KH"), m.Unreadable(), m.Read("TD"), m.Read("KC"))
+    table.see(player_1="9S", banker_1="KH", player_2="6C", banker_2="TD", player_3="KC")
+    table.wait(10)
+    assert (table.results, table.view["banker"]) == ([], ["KH", "TD"])
