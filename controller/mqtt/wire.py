@@ -59,7 +59,7 @@ class Wire:
             if end > len(data):
                 break
             if data[at] == _PUBACK:
-                accepted = end == start + 2 or data[start + 2] < _FIRST_FAILURE
+                accepted = end <= start + 2 or data[start + 2] < _FIRST_FAILURE
                 self._acknowledged(int.from_bytes(data[start : start + 2]), accepted)
             elif data[at] & ~_RETAINED != _PUBLISH:
                 self._for_paho += data[at:end]

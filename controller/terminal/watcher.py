@@ -13,9 +13,8 @@ from pydantic_core import from_json
 from controller.config.sections import MqttSettings
 from controller.errors import CannotRun
 from controller.mqtt.messages import State
-from controller.table.facts import FACTS
 from controller.terminal.link import Heard, Link
-from controller.terminal.updates import Linked, read_event
+from controller.terminal.updates import Event, Linked, read_event
 from controller.words.events import describe
 
 EVENTS_REMEMBERED = 50_000
@@ -35,7 +34,7 @@ class Watcher:
     def lines(self, heard: Heard) -> list[Line]:
         try:
             return list(self._read(heard))
-        except (ValueError, LookupError, TypeError):
+        except ValueError:
             return list(self._news(heard.table, "junk", f"ignoring junk on its {heard.topic}"))
 
     def _read(self, heard: Heard) -> Iterator[Line]:
@@ -66,9 +65,7 @@ class Watcher:
         key = (table, event.seq, event.time)
         if key in self._seen:
             return
-        if event.fact is None and event.type in FACTS:
-            raise ValueError("its fields are not those of its type")
-        text = f"{table}  {event.time[11:19]}  {describe(event.message)}"
+        text = f"{table}  {event.time[11:19]}  {_words(event)}"
         as_json = json.dumps(event.message | {"table": table}, allow_nan=False)
         self._seen[key] = None
         if len(self._seen) > EVENTS_REMEMBERED:
@@ -77,6 +74,14 @@ class Watcher:
         if event.seq > expected and event.message.get("reason") != "journal-tail-lost":
             yield Line(f"{table}  missed events {expected} to {event.seq - 1}")
         yield Line(text, as_json)
+
+
+def _words(event: Event) -> str:
+    """Another release's event may not have the fields that this one words."""
+    try:
+        return describe(event.message | {"held": event.message.get("held") is True})
+    except (LookupError, TypeError, AttributeError):
+        return f"shoe {event.shoe} coup {event.coup}: {event.type}"
 
 
 async def follow(broker: MqttSettings, tables: Sequence[str], *, as_json: bool) -> None:

@@ -237,12 +237,14 @@ async def flooded(folder, stack):
 
 async def last_frame_to_result(rigs, wires, coup):
     *cards, verdict = shoe_messages(COUPS[coup])
-    for rig in rigs:
-        rig.send(*cards)
-    await asyncio.sleep(0.3)
-    sent = []
     for rig, wire in zip(rigs, wires, strict=True):
         wire.heard.clear()
+        rig.send(*cards)
+    for wire in wires:
+        await wire.until(cards[-1].slot)
+    await asyncio.sleep(0.2)
+    sent = []
+    for rig in rigs:
         sent.append(time.monotonic())
         rig.send(verdict)
     return [await wire.until('"result"') - at for wire, at in zip(wires, sent, strict=True)]
@@ -281,10 +283,13 @@ async def bridge(folder, stack):
     rig.listener.wait_events("result", 40)
     central.start()
     back = time.monotonic()
-    far.wait_events("result", 40, timeout=120)
+    far.wait_events("result", 21, timeout=120)
+    print(f"after an outage, the bridge was back in {time.monotonic() - back:.1f} s")
+    back = time.monotonic()
+    far.wait_events("result", 40)
     seconds, heard = time.monotonic() - back, {event["seq"] for event in far.events()}
     lost = set(range(min(heard), rig.listener.events("result")[-1]["seq"])) - heard
-    print(f"20 coups dealt in an outage arrived {seconds:.1f} s after it; {len(lost)} events lost")
+    print(f"the 20 coups dealt meanwhile took {seconds:.2f} s more; {len(lost)} events lost")
 
 
 PARTS = {"crowd": crowd, "flood": flooded, "tables": tables, "bridge": bridge}

@@ -3,6 +3,8 @@
 from contextlib import ExitStack, closing
 
 import pytest
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.reasoncodes import ReasonCode
 
 from tests.mqtt.floor import Probe, table_on
 from tests.mqtt.secured import Central, certify
@@ -61,6 +63,9 @@ def test_each_publishes_only_its_own_requests(central, table, join, user, own):
 
 def test_what_is_denied_in_silence_reaches_nobody(central, table, join):
     """MQTT 3.1.1 acknowledges a denied message like any other."""
+    leaving = join(will=("event", "forged"), **central.user("b"))
+    leaving.client.disconnect(ReasonCode(PacketTypes.DISCONNECT, "Disconnect with will message"))
+    leaving.client.loop_stop()
     a = join(version=3, **central.user("a"))
     a.send("event", {"type": "result", "winner": "forged"})
     a.send("terminal/b/request", BET | {"id": "forged"})

@@ -30,7 +30,14 @@ class Probe(Listener):
     """Hears only `topics`. A `lasting` session is kept by the broker while it is away."""
 
     def __init__(
-        self, topics=PUBLIC, table="t1", client_id="", version=5, lasting=False, **settings
+        self,
+        topics=PUBLIC,
+        table="t1",
+        client_id="",
+        version=5,
+        lasting=False,
+        will=None,
+        **settings,
     ):
         self.root, self.heard = f"tableside/{table}/", []
         self.answer, self._acknowledged = None, {}
@@ -52,6 +59,8 @@ class Probe(Listener):
         client.on_message = lambda _, __, message: self.heard.append(
             (message.topic.removeprefix(self.root), message.payload.decode(errors="replace"))
         )
+        if will:
+            client.will_set(self.root + will[0], will[1], qos=1)
         if lasting:
             properties = Properties(PacketTypes.CONNECT)
             properties.SessionExpiryInterval = 600

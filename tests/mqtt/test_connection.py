@@ -13,6 +13,7 @@ from paho.mqtt.properties import Properties
 from controller.config.sections import MqttSettings
 from controller.mqtt.connection import Connection
 from controller.mqtt.news import Acknowledged, Connected, Disconnected
+from controller.mqtt.session import MOST_PACKET_BYTES
 from controller.table.inputs import Bet
 from tests.mqtt.floor import Broker, Probe
 from tests.support.waiting import wait_for
@@ -103,6 +104,15 @@ def test_a_request_is_read_whatever_properties_it_bears(broker):
         topic = "tableside/t1/terminal/a/request"
         probe.client.publish(topic, json.dumps(BET), 1, properties=properties)
         assert heard.wait(Bet)[0].id == "x"
+
+
+def test_a_request_too_large_to_be_delivered_does_not_end_the_connection(broker):
+    with connected(broker.port) as heard, closing(Probe(port=broker.port)) as probe:
+        heard.wait(Connected)
+        probe.send("terminal/a/request", " " * (MOST_PACKET_BYTES + 1))
+        probe.send("terminal/a/request", BET)
+        heard.wait(Bet)
+        assert [type(news) for news in heard] == [Connected, Bet]
 
 
 def test_what_is_no_broker_is_an_outage():

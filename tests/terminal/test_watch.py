@@ -18,8 +18,6 @@ JUNK = [
     b'{"v": 1}',
     json.dumps(VOID | {"seq": "1", "reason": "x"}).encode(),
     json.dumps(VOID | {"seq": 1, "reason": float("nan")}).encode(),
-    json.dumps(VOID | {"seq": 1, "type": "result", "player": 3}).encode(),
-    json.dumps(VOID | {"seq": 1, "type": "irregularity", "reason": "", "held": 10**12}).encode(),
 ]
 
 
@@ -34,6 +32,13 @@ def test_repeats_are_dropped_and_gaps_named():
     assert said(watcher, 5) == []
     assert said(watcher, 8)[0] == "t1  missed events 6 to 7"
     assert len(said(watcher, 5, time="2026-03-02T00:00:00.000Z")) == 1
+
+
+def test_an_event_with_strange_fields_is_still_named():
+    watcher = Watcher()
+    assert said(watcher, 1, type="result", player=3)[0].endswith("coup 7: result")
+    assert said(watcher, 2, type="irregularity", detail="x", held=10**12)[0].endswith("misdeal: x")
+    assert said(watcher, 3, type="new-kind")[0].endswith("coup 7: new kind")
 
 
 @pytest.mark.parametrize("topic", ["event", "state", "status"])
