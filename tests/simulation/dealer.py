@@ -1,0 +1,249 @@
+"""The dealer, who deals real cards at a human pace and makes every mishap."""
+
+from typing import NamedTuple
+
+from tests.simulation import model
+from tests.simulation.camera import HANG_MS, LAG_MS
+from tests.simulation.console import Console, cards_on, place_of, shows_result, usable
+from tests.simulation.faults import OVERDRAWS, TRACELESS
+from tests.simulation.scanners import scanner_of
+from tests.simulation.shoe import Shoe
+
+_CARD_MISHAPS = (
+    "unreadable-card",
+    "scanner-alarm",
+    "double-read",
+    "slow-double-read",
+    "misread-card",
+    "missed-card",
+    "shoe-misread",
+)
+
+
+class Kept(NamedTuple):
+    card: str
+    seen_ms: int | None
+
+
+class Dealer:
+    def __init__(self, world):
+        self._world, self._house, self._rng = world, world.house, world.rng
+        self._scanner, self._console = scanner_of(world), Console(world)
+        self._shoe = Shoe(world, self._scanner, self._console)
+        self._kept = None
+
+    def deal_coup(self):
+        world, shoe = self._world, self._shoe
+        coup = world.new_coup()
+        if not shoe.coups_left or len(shoe.cards) + bool(self._kept) < 4:
+            self._kept = None
+            shoe.change()
+            world.liveness.shoe_changed()
+        shoe.coups_left -= 1
+        # A dealer who ignores the screen while a reader is silently dead leaves no trace of it.
+        silent = self._house.reader and bool((coup.faults | world.planned) & TRACELESS)
+        heeding = silent or not world.meets("ignored-screen")
+        world.unleash()
+        place = self._take_bets() if heeding else world.pause(6000, 9000)
+        self._console.actions.clear()
+        if self._deal(coup):
+            self._finish(coup, place, heeding)
+        world.pause(500, 2000)
+        world.camera.sweep()
+        world.pause(1500, 2500)
+        world.liveness.coup_over()
+
+    def _take_bets(self):
+        """Gives the coup that the screen is on."""
+        world, console, kept = self._world, self._console, self._kept
+        if world.meets("pause"):
+            console.insist("pause")
+        screen = console.tidy(kept)
+        if screen["prompt"]["say"] == "say.shuffle":
+            world.liveness.shoe_ended_early()
+            console.insist("new-shoe")
+            screen = console.tidy()
+        if screen["phase"] != "betting":
+            world.liveness.betting_is_shut(screen, kept)
+            if self._rng.random() < 0.6 and not (kept and kept.seen_ms):
+                console.insist("open-betting")
+        seconds = self._house.table["betting_seconds"]
+        if seconds and not world.meets("early-card"):
+            world.pause(seconds * 1000, seconds * 1000 + 1500)
+        else:
+            world.pause(5000, 7000)
+        if self._house.keypad or screen["prompt"]["say"] == "say.blind":
+            console.insist("close-betting")
+        return place_of(screen)
+
+    # The cards
+
+    def _deal(self, coup):
+        """Says whether the coup was dealt to its end."""
+        world, face_down = self._world, []
+        while place := model.next_place(coup.cards):
+            if not (self._shoe.cards or self._kept):
+                coup.faults.add("too-few-cards")
+                self._abandon(face_down)
+                return False
+            if coup.cards and self._rng.random() < 0.3 and world.meets("abandoned-coup"):
+                self._abandon(face_down)
+                return False
+            if len(coup.cards) >= 4 and world.meets("missing-third-card"):
+                world.pause(3000, 8000)
+            self._draw(coup, place)
+            if self._house.face_down:
+                face_down.append(place)
+                if len(coup.cards) >= 4:
+                    self._turn(coup, face_down)
+        return True
+
+    def _abandon(self, face_down):
+        for place in face_down:
+            self._world.secrets.expose(self._world.coup.cards[place])
+        self._world.pause(1000, 2000)
+        self._scanner.reset()
+        if not self._house.shoe or self._rng.random() < 0.5:
+            self._console.insist("void")
+
+    def _draw(self, coup, place):
+        world, house = self._world, self._house
+        kept, self._kept = self._kept, None
+        coup.cards[place] = card = kept.card if kept else self._shoe.draw()
+        unsure = "camera-unsure" in coup.faults | world.planned
+        secret = house.face_down and not (unsure and self._reader_may_be_adrift())
+        (world.secrets.hide if secret else world.secrets.expose)(card)
+        if model.next_place(coup.cards) is None:
+            coup.end = model.outcome(*model.hands(coup.cards))
+        world.say("dealer", f"true coup {coup.number}: {card} to {place}")
+        if place == "player_1":
+            coup.begun_ms = coup.known_ms = world.clock.ms
+        if kept:
+            unheard = house.shoe and self._scanner.open_with(card)
+        else:
+            mishap = self._rng.choice(_CARD_MISHAPS)
+            unheard = self._scanner.draw(place, card, mishap if world.meets(mishap) else None)
+        if place == "player_1":
+            self._first_card_out(coup, unheard, kept)
+        self._lay(place, card)
+        if place == "player_1" and house.unchecked_reader and not kept:
+            self._watch_first_card(card)
+        elif house.keypad and not house.face_down:
+            self._key(place, card)
+
+    def _first_card_out(self, coup, unheard, kept):
+        world, house = self._world, self._house
+        coup.first_card_unheard, coup.known_ms = unheard, world.clock.ms
+        world.terminals.card_showing()
+        if kept and kept.seen_ms:
+            coup.known_ms = kept.seen_ms
+            overdraw_unheard = house.shoe and bool(world.lingering - OVERDRAWS)
+            coup.kept_unheard = overdraw_unheard and not world.line.last_was_heard
+        elif kept and not house.shoe:
+            coup.known_ms += 2000  # it lies face down until the next card is read
+        elif house.camera and (unheard or not world.line.last_was_heard):
+            coup.known_ms += LAG_MS + HANG_MS * ("camera-hung" in coup.faults | world.planned)
+
+    def _lay(self, place, card):
+        world, face_up = self._world, not self._house.face_down
+        other = {"player_3": "banker_3", "banker_3": "player_3"}.get(place)
+        if other and other not in world.coup.cards and world.meets("wrong-hand"):
+            world.camera.lay(other, card, face_up)
+            world.pause(1000, 4000)
+            world.camera.lift(other)
+        world.camera.lay(place, card, face_up)
+        world.pause(900, 1800)
+
+    def _watch_first_card(self, card):
+        """Nobody checks this reader's results, so the dealer sees the first card go in, unless
+        the table is blind for so long that it must ask anyway."""
+        world = self._world
+        for _ in range(12):
+            screen = world.machine.screen()
+            if usable(screen) and cards_on(screen):
+                return
+            if usable(screen) and screen["health"]["scanner"]["status"] == "ok":
+                world.secrets.expose(card)
+                if self._console.press(screen, "key-card", card=card):
+                    return
+            world.clock.wait(1000)
+
+    def _key(self, place, card):
+        world = self._world
+        if self._rng.random() < 0.3 and world.meets("mistyped-card"):
+            card = world.secrets.invent(world.another_card(card))
+        if place == "player_1" or cards_on(self._console.look()):
+            self._console.insist("key-card", slot=place, card=card)
+
+    def _turn(self, coup, face_down):
+        world = self._world
+        for hand in ("player", "banker"):
+            places = [place for place in face_down if place.startswith(hand)]
+            for place in places:
+                world.secrets.expose(coup.cards[place])
+                world.camera.lay(place, coup.cards[place])
+            if places:
+                world.pause(700, 1500)
+                self._turn_on_screen()
+        if self._house.keypad:
+            for place in face_down:
+                self._key(place, coup.cards[place])
+            self._turn_on_screen()
+        face_down.clear()
+
+    def _turn_on_screen(self):
+        """After a mishap, the dealer leaves the screen until every card is face up."""
+        if not (self._world.troubles or self._house.camera):
+            screen = self._console.look()
+            if "turn" in screen["actions"]:
+                self._console.press(screen, "turn")
+
+    def _reader_may_be_adrift(self):
+        """If so, it cannot know which of its cards the dealer has turned."""
+        faults = self._world.troubles | (self._world.planned & TRACELESS)
+        return self._house.reader and bool(faults - OVERDRAWS - {"camera-unsure"})
+
+    # The end of the coup
+
+    def _finish(self, coup, place, heeding):
+        world, console, shoe = self._world, self._console, self._shoe
+        overdrew = heeding and shoe.coups_left and len(shoe.cards) > 6 and self._overdraw()
+        self._scanner.finish(coup)
+        if not heeding:
+            return
+        world.pause(600, 1000)
+        console.settle(coup, place)
+        if overdrew and self._house.reader:
+            self._settle_extra()
+        screen = console.look()
+        given = shows_result(screen, coup)
+        world.liveness.coup_settled(coup, given, console.actions)
+        if given and world.meets("correction"):
+            console.correct_twice((screen["shoe"], screen["last"]["coup"]), coup.end)
+
+    def _overdraw(self):
+        world, house = self._world, self._house
+        keep = self._shoe.coups_left < 0 and world.meets("overdraw-kept")
+        if not (keep or world.meets("overdraw")):
+            return False
+        card, adrift = self._shoe.cards.pop(), self._reader_may_be_adrift()
+        seen = adrift or not (house.face_down or house.withheld)
+        keep = keep and not adrift
+        (world.secrets.expose if seen else world.secrets.hide)(card)
+        world.say("dealer", f"overdraws {card}", "and keeps it" if keep else "")
+        if keep:
+            self._kept = Kept(card, world.clock.ms if seen else None)
+        if house.shoe:
+            self._scanner.overdraw(card, keep)
+        else:
+            self._scanner.draw(None, card)
+        return True
+
+    def _settle_extra(self):
+        """If the screen has no place for a kept card, it is discarded after all."""
+        screen = self._console.look()
+        if self._kept and not cards_on(screen):
+            if self._reader_may_be_adrift() or not self._console.press(screen, "keep-extra"):
+                self._kept = None
+        elif not self._kept and cards_on(screen):
+            self._console.insist("void")

@@ -1,0 +1,63 @@
+"""The table that a seed sets up: its devices and its settings."""
+
+from controller.config import Settings
+
+RIGS = (
+    "angel-eye",
+    "angel-eye-withheld",
+    "bee-tek",
+    "lines",
+    "keypad",
+    "camera",
+    "angel-eye+camera",
+    "angel-eye-withheld+camera",
+    "bee-tek+camera",
+    "lines+camera",
+)
+
+
+class House:
+    def __init__(self, seed, rng):
+        self.rig = RIGS[seed % len(RIGS)]
+        scanner = self.rig.removesuffix("+camera")
+        self.withheld = scanner.endswith("-withheld")
+        self.protocol = scanner.removesuffix("-withheld")
+        if scanner in ("keypad", "camera"):
+            self.protocol = "manual"
+        self.shoe = self.protocol == "angel-eye"
+        self.reader = self.protocol in ("bee-tek", "lines")
+        self.keypad = self.rig == "keypad"
+        self.camera = self.rig.endswith("camera")
+        self.variant = rng.choice(("commission", "no-commission", "ez"))
+        self.table = {
+            "id": "t1",
+            "decks": rng.choice((1, 2, 6, 8, 8, 8)),
+            "burn": rng.choice(("first-card", "fixed", "none")),
+            "pre_game": rng.random() < 0.2,
+            "cut_card": rng.choice(("one-more", "stop")),
+            "betting_seconds": rng.choice((0, 0, 8, 15)),
+            "result_seconds": rng.choice((0, 3, 3)),
+            "confirm_results": rng.choice((None, None, None, False, False, True)),
+            "reveal": rng.choice(("as-drawn", "as-drawn", "hands")),
+            "early_card": rng.choice(("stand", "return")),
+        }
+        self.face_down = self.table["reveal"] == "hands"
+        self.confirm = self.table["confirm_results"]
+        self.unchecked_reader = self.reader and self.confirm is False
+        self.rules = Settings.model_validate(
+            {
+                "table": self.table,
+                "scanner": {"protocol": self.protocol, "port": "/dev/simulated"},
+                "camera": {"source": "0"} if self.camera else {},
+                "bets": {"variant": self.variant},
+                **{section: {} for section in ("mqtt", "display", "journal")},
+            }
+        ).rules()
+
+    @property
+    def confirms_every_result(self):
+        return self.confirm or (self.confirm is None and not (self.shoe or self.camera))
+
+    def __str__(self):
+        settings = ", ".join(f"{name}={value}" for name, value in self.table.items())
+        return f"{self.rig}, {self.variant}, {settings}"

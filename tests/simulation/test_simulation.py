@@ -1,0 +1,45 @@
+"""The quick fixed set. `python -m tests.simulation` is the long run."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.simulation.house import RIGS
+from tests.simulation.plants import PLANTS
+from tests.simulation.promises import Broken
+from tests.simulation.world import World, how_to_reproduce
+
+
+@pytest.mark.parametrize("seed", range(len(RIGS)), ids=RIGS)
+def test_the_promises_hold(seed):
+    try:
+        totals = World(seed).run()
+    except Broken as broken:
+        pytest.fail(f"{broken}\n{how_to_reproduce(seed)}")
+    assert totals["results"] > totals["coups"] / 2
+    assert totals["slips settled"] > 0
+
+
+@pytest.mark.parametrize("name", PLANTS)
+def test_a_planted_bug_is_caught(name):
+    plant = PLANTS[name]
+
+    def deal_until_caught():
+        for seed in range(RIGS.index(plant.rig), 300, len(RIGS)):
+            World(seed, faults=plant.faults).run(coups=25)
+
+    with plant.patch(), pytest.raises(Broken) as caught:
+        deal_until_caught()
+    assert caught.value.promise in plant.promises, caught.value
+
+
+def test_a_seed_gives_the_same_trace_in_another_process():
+    trace = []
+    World(16, trace).run()
+    _, *arguments = how_to_reproduce(16).split()
+    printed = subprocess.check_output(
+        [sys.executable, *arguments], text=True, cwd=Path(__file__).parents[2]
+    )
+    assert printed.splitlines() == trace

@@ -1,0 +1,195 @@
+"""One table, from one seed: everything is made here, and every fault is let loose from here."""
+
+from collections import Counter
+from random import Random
+
+from controller.table.facts import Irregularity, SlipAccepted
+from tests.simulation import model
+from tests.simulation.audience import Audience
+from tests.simulation.books import Books
+from tests.simulation.broker import Broker
+from tests.simulation.camera import Camera
+from tests.simulation.clock import Clock
+from tests.simulation.dealer import Dealer
+from tests.simulation.faults import HARMLESS, Faults
+from tests.simulation.house import House
+from tests.simulation.line import Line
+from tests.simulation.liveness import Liveness
+from tests.simulation.machine import Machine
+from tests.simulation.promises import Broken
+from tests.simulation.replaying import check_replay
+from tests.simulation.secrets import Secrets
+from tests.simulation.terminals import Terminals
+
+COUPS = 100  # for one seed
+CALM_COUPS = 4  # the last of them, in which the table must catch up
+
+
+class World:
+    def __init__(self, seed, trace=None, faults=None):
+        self.rng, self.clock = Random(seed), Clock()
+        self.house = House(seed, self.rng)
+        self._faults = Faults(self.house, self.rng, faults)
+        self._trace = trace
+        self.totals = Counter()
+        self.coups, self.coup = [], model.TrueCoup(-1)
+        self.lingering = set()
+        self.planned = set()  # for this coup, and yet to happen
+        self.active = Counter()  # the faults that are going on
+        self.count_doubted = False  # by the table, in this coup
+        self._drawn = []
+        self.machine, self.line, self.camera = Machine(self), Line(self), Camera(self)
+        self.broker, self.terminals = Broker(self), Terminals(self)
+        self.audience, self.books, self.secrets = Audience(self), Books(self), Secrets(self)
+        self.liveness = Liveness(self)
+
+    def run(self, coups=COUPS):
+        self.say("house", self.house)
+        dealer = Dealer(self)
+        if "broker-down" in self._faults.kinds:
+            self.broker.go_down()
+        self.machine.start()
+        self.clock.wait(3000)
+        for left in range(coups, 0, -1):
+            if left == CALM_COUPS:
+                self._faults.kinds = []
+                self.wait_for_calm()
+            dealer.deal_coup()
+        if self.liveness.last_checked not in self.coups[-CALM_COUPS:]:
+            raise Broken(4, "the faults have stopped, but no coup since has been a clean one")
+        for _ in range(3):
+            self.clock.wait(30_000)
+            self.machine.screen()
+        self.clock.wait(1000)
+        self.audience.close()
+        check_replay(self.machine.engine.journal)
+        self.machine.db.close()
+        self.totals["coups"] += coups
+        return self.totals
+
+    @property
+    def troubles(self):
+        """The faults of this coup and the last that may be felt at the table."""
+        return self.lingering | (self.coup.faults - HARMLESS)
+
+    def new_coup(self):
+        self.lingering = self.coup.faults - HARMLESS
+        self.coup = model.TrueCoup(len(self.coups), faults=set(self.active))
+        self.coups.append(self.coup)
+        self.secrets.forget_old()
+        self.count_doubted = False
+        self._drawn = self._faults.draw(self.troubles)
+        self.planned = set(self._drawn)
+        return self.coup
+
+    # Faults
+
+    def unleash(self):
+        """Set a time within the coup for each planned fault that has no cue of its own."""
+        machine = self.machine
+        timed = {
+            "damaged-copies": lambda: None,
+            "damaged-frames": lambda: setattr(
+                self.line, "to_damage", self.rng.choice((1, 1, 2, 5))
+            ),
+            "line-noise": self.line.noise,
+            "lead-out": lambda: self.endure("lead-out", self.outage_ms()),
+            "unplugged": self.line.unplug,
+            "camera-slow": lambda: self.endure("camera-slow", self.rng.randint(1000, 4000)),
+            "camera-down": self.camera.fail,
+            "camera-hung": self.camera.hang,
+            "crash-before-commit": lambda: machine.arm(survives_commit=False),
+            "crash-after-commit": lambda: machine.arm(survives_commit=True),
+            "killed": lambda: machine.kill("killed"),
+            "stopped": machine.stop,
+            "power-cut": machine.cut_power,
+            "stalled": machine.stall,
+            "disk-full": lambda: self.endure("disk-full", self.outage_ms()),
+            "lost-tail": machine.doom_tail,
+            "clock-jump": machine.jump_clock,
+            "broker-down": self.broker.go_down,
+            "broker-frozen": self.broker.freeze,
+            "terminal-floods": self.terminals.flood,
+        }
+        span_ms = 1000 * (self.house.table["betting_seconds"] or 6) + 10_000
+        for fault in self._drawn:
+            if fault in timed:
+                delay_ms = 0 if fault == "damaged-copies" else self.rng.randrange(span_ms)
+                self.clock.after(delay_ms, self._strike, self.coup, fault, timed[fault])
+
+    def _strike(self, coup, fault, happen):
+        busy = fault in self.active or (fault == "lost-tail" and self.machine.tail_unnoticed)
+        if coup is self.coup and self.machine.running and not busy and self.meets(fault):
+            happen()
+
+    def meets(self, fault):
+        """Whether this coup is still to meet the fault. If so, it does now."""
+        if fault not in self.planned:
+            return False
+        self.planned.remove(fault)
+        self.coup.faults.add(fault)
+        self.totals[f"fault: {fault}"] += 1
+        self.say("FAULT", fault)
+        return True
+
+    def endure(self, fault, length_ms, then=None, *arguments):
+        self.say("FAULT", f"{fault} for {length_ms} ms")
+        self.active[fault] += 1
+        self.coup.faults.add(fault)
+        self.clock.after(length_ms, self._recover, fault, then, arguments)
+
+    def _recover(self, fault, then, arguments):
+        self.say("FAULT", f"{fault} is over")
+        self.active -= Counter([fault])
+        if then:
+            then(*arguments)
+
+    def wait_for_calm(self):
+        self.machine.fuse = self.line.to_damage = 0
+        while self.active:
+            self.clock.wait(2000)
+        self.clock.wait(2000)
+
+    # Chance and time
+
+    def pause(self, least_ms, most_ms):
+        self.clock.wait(least_ms + int(self.rng.random() * (most_ms - least_ms)))
+
+    def outage_ms(self):
+        return self.rng.randint(100, self.rng.choice((2000, 12_000, 60_000)))
+
+    def another_card(self, card):
+        return self.rng.choice([other for other in model.PACK if other != card])
+
+    # What the daemon did
+
+    def note_done(self, done):
+        for outcome in done:
+            if self._trace is not None and outcome.entries:
+                self._trace_outcome(outcome)
+            for entry in outcome.entries:
+                fact = entry.fact
+                if type(fact) is SlipAccepted:
+                    self.books.taken(outcome.given)
+                elif type(fact) is Irregularity:
+                    self.count_doubted |= fact.reason in ("impossible-card", "too-few-cards")
+
+    def _trace_outcome(self, outcome):
+        self.say("input", _brief(getattr(outcome.given, "message", outcome.given)))
+        for entry in outcome.entries:
+            self.say("", f"  {entry.shoe}.{entry.coup} {_brief(entry.fact)}")
+
+    def say(self, who, *what):
+        if self._trace is not None:
+            self._trace.append(f"{self.clock.ms / 1000:9.3f} {who:8}{' '.join(map(str, what))}")
+
+
+def how_to_reproduce(seed):
+    return f"python -m tests.simulation --seed {seed}"
+
+
+def _brief(thing):
+    dull = ("rules", "pays", "rounding", "chain", "unsent", "supervisor", "version", "closes_at")
+    told = [f"{name}={value}" for name, value in vars(thing).items() if value and name not in dull]
+    text = f"{type(thing).__name__} {' '.join(told)}"
+    return text.replace("Box", "").replace("slot=", "").replace(", guesses=()", "")
