@@ -174,6 +174,7 @@ async def crowd_on(folder, stack, label, text):
 
     baselines = await play_crowd(wires, bare_window, bare_deal)
     bare.kill()
+    bare.join()
     rig = stack.enter_context(closing(table_on(folder, port)))
     await asyncio.to_thread(rig.start, table={"betting_seconds": 3, "result_seconds": 1.5})
 
