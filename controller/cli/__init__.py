@@ -16,7 +16,12 @@ def launch(package: str, summary: str) -> None:
     ]
     # Loading only the command asked for keeps the daemon small and quick to start.
     asked = [name for name in names if name in sys.argv[1:2]]
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
     app.callback(help=summary)(lambda: None)
     for name in asked or names:
         app.command(name)(getattr(importlib.import_module(f"{package}.{name}"), name))

@@ -61,7 +61,8 @@ class TableSettings(Section):
     """The pause before betting opens again."""
     confirm_results: bool | None = None
     """Whether the dealer confirms each result. Unset, the dealer confirms only a result that
-    rests on a plain reader or the keypad, with no camera to bear it out."""
+    rests on a plain reader, with no camera to bear it out. Set it on a table of keyed cards too,
+    where a slip of the finger would otherwise be published."""
     reveal: Annotated[Literal["as-drawn", "hands"], AnyCase] = "as-drawn"
     """With `hands`, cards stay secret until turned, Player's hand first."""
     early_card: Annotated[Literal["stand", "return"], AnyCase] = "stand"

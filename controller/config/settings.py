@@ -30,9 +30,11 @@ class Settings(Section):
         kind: Literal["shoe", "reader", "none"] = "none"
         if scanner.protocol in PROTOCOLS:
             kind = "shoe" if PROTOCOLS[scanner.protocol].follows_game else "reader"
+        camera = self.camera.source is not None
+        keypad_only = kind == "none" and not camera
         return HouseRules(
             scanner=kind,
-            camera=self.camera.source is not None,
+            camera=camera,
             decks=table.decks,
             burn=table.burn,
             burn_cards=table.burn_cards,
@@ -40,7 +42,7 @@ class Settings(Section):
             cut_card=table.cut_card,
             betting_ms=_ms(table.betting_seconds),
             result_ms=_ms(table.result_seconds),
-            confirm=table.confirm_results,
+            confirm=bool(table.confirm_results) if keypad_only else table.confirm_results,
             reveal=table.reveal,
             early_card=table.early_card,
             double_read_ms=_ms(scanner.double_read_seconds) if scanner.protocol == "lines" else 0,

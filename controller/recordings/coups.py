@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from controller.game.cards import Card
 from controller.game.tableau import HAND_OF, Hand, Slot, next_slot
-from controller.recordings.items import Cut, Draw, Item, NewShoe, Row, Stated
+from controller.recordings.items import Burn, Cut, Draw, Item, NewShoe, Row, Stated
 
 
 class Coup(NamedTuple):
@@ -23,13 +23,39 @@ class Left(NamedTuple):
     cards: int
 
 
-Part = NewShoe | Coup | Left
+Part = NewShoe | Burn | Coup | Left
 
 
-def coups_of(items: Iterable[Item]) -> Iterator[Part]:
-    shoe = _Shoe()
+def _measured(items: Iterable[Item], decks: int) -> Iterator[Item]:
+    """Tell one shoe from several written end to end, in which a cut card ends nothing."""
+    shoe: NewShoe | None = None
+    waiting: list[Item] = []
+    room = cuts = 0
     for item in items:
+        if not isinstance(item, Draw | Burn | Cut):
+            yield from [shoe, *waiting] if shoe and shoe.counted else ()
+            shoe, waiting, cuts = item if isinstance(item, NewShoe) else None, [], 0
+            if shoe:
+                room = decks * 52 - len(shoe.burnt)
+            else:
+                yield item
+        elif shoe and shoe.counted:
+            waiting.append(item)
+            cuts += isinstance(item, Cut)
+            if len(waiting) - cuts > room or cuts > 1:
+                yield (shoe := shoe._replace(counted=False))
+                yield from (one for one in waiting if not isinstance(one, Cut))
+        elif not (shoe and isinstance(item, Cut)):
+            yield item
+    yield from [shoe, *waiting] if shoe and shoe.counted else ()
+
+
+def coups_of(items: Iterable[Item], decks: int = 8) -> Iterator[Part]:
+    shoe = _Shoe()
+    for item in _measured(items, decks):
         match item:
+            case Burn():
+                yield item
             case Draw():
                 if coup := shoe.draw(item):
                     yield coup

@@ -17,6 +17,14 @@ class NewShoe(NamedTuple):
 
     place: str
     burnt: tuple[Card, ...] = ()
+    counted: bool = True  # false for a run of cards too long to be one shoe
+
+
+class Burn(NamedTuple):
+    """One card burnt in mid-shoe."""
+
+    place: str
+    card: Card
 
 
 class Draw(NamedTuple):
@@ -57,7 +65,7 @@ class Journalled(NamedTuple):
     events: list[dict[str, Any]]  # as they were published
 
 
-Item = NewShoe | Draw | Cut | Row | Wire | LinkChange | Journalled
+Item = NewShoe | Burn | Draw | Cut | Row | Wire | LinkChange | Journalled
 
 
 class Unfit(Exception):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from controller.game.cards import Card
-from controller.recordings.items import Cut, Draw, Item, NewShoe, Unfit
+from controller.recordings.items import Burn, Cut, Draw, Item, NewShoe, Unfit
 from controller.recordings.words import card_at, is_prose, words_in
 
 MOST_BURNT = 416
@@ -15,7 +15,7 @@ _BURN = re.compile(r"""[\s,;"\ufeff]*burn(?:t|ed|s)?(?:[ _]cards?)?\s*(?::|\b)""
 def read_text(lines: Iterable[str]) -> Iterator[Item]:
     burnt: list[Card] = []
     shoe_at: str | None = None  # where a shoe began whose first card is still to come
-    dealing = False
+    dealing = cut = False
     for number, line in enumerate(lines, 1):
         place, text = f"line {number}", line.partition("#")[0]
         burn = _BURN.match(text)
@@ -27,9 +27,19 @@ def read_text(lines: Iterable[str]) -> Iterator[Item]:
                 raise Unfit(place, f"more than {MOST_BURNT} cards are burnt")
         elif words and (dealing or shoe_at or not is_prose(words)):
             if shoe_at or not dealing:
-                yield NewShoe(shoe_at or place, tuple(burnt))
+                yield (opening := _after_burn(shoe_at or place, burnt, dealing and not cut))
+                cut = cut and isinstance(opening, Burn)
             burnt, shoe_at, dealing = [], None, True
             for word in words:
-                yield Cut(place) if word.upper() == "CUT" else Draw(place, card_at(place, word))
+                if word.upper() == "CUT":
+                    cut = True
+                    yield Cut(place)
+                else:
+                    yield Draw(place, card_at(place, word))
     if shoe_at:
-        yield NewShoe(shoe_at, tuple(burnt))
+        yield _after_burn(shoe_at, burnt, dealing and not cut)
+
+
+def _after_burn(place: str, burnt: list[Card], mid_shoe: bool) -> Burn | NewShoe:
+    """An opening burn by first card is never one card alone."""
+    return Burn(place, burnt[0]) if mid_shoe and len(burnt) == 1 else NewShoe(place, tuple(burnt))

@@ -78,6 +78,14 @@ class Report:
         self._others["unplaced card"] += cards
         self.note(place, f"{_count(cards, 'card')} from here on cannot be placed with certainty")
 
+    def left(self, place: str, cards: int) -> None:
+        self._others["unplayed card"] += cards
+        self.note(place, f"{cards} cards are left in the shoe, behind the last coup")
+
+    def uncounted(self, place: str) -> None:
+        self._others["uncounted run"] += 1
+        self.note(place, "this is longer than a shoe: every card is played, and no count is kept")
+
     def note(self, place: str, text: str, entry: Entry | None = None) -> None:
         if not self._as_json:
             coup = f"shoe {entry.shoe} coup {entry.coup}" if entry else ""

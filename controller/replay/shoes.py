@@ -6,7 +6,7 @@ from dataclasses import replace
 from controller.game.cards import DECK, Card
 from controller.game.tableau import SLOTS, breach, hands_of
 from controller.recordings.coups import Coup, Left, coups_of
-from controller.recordings.items import Item, NewShoe
+from controller.recordings.items import Burn, Item, NewShoe
 from controller.replay.report import Report
 from controller.replay.rig import Rig
 from controller.simulator.script import Beat, burn_beats, coup_beats, verdict_of
@@ -24,15 +24,19 @@ def play_shoes(
     items: Iterable[Item], protocol: str, codes: Codes | None, decks: int, report: Report
 ) -> None:
     dealer = _Dealer(protocol, codes, report)
-    for part in coups_of(items):
+    for part in coups_of(items, decks):
         dealer.rig.place = part.place
         match part:
             case Coup():
                 dealer.deal(part)
             case NewShoe():
-                dealer.begin_shoe(decks, part.burnt)
+                dealer.begin_shoe(decks if part.counted else None, part.burnt)
+                if not part.counted:
+                    report.uncounted(part.place)
+            case Burn():
+                dealer.burn(part.card)
             case Left():
-                report.note(part.place, f"{part.cards} cards are left in the shoe")
+                report.left(part.place, part.cards)
     report.end(dealer.rig.state, dealer.rig.place)
 
 
@@ -63,13 +67,17 @@ class _Dealer:
         plain = self._plain or not wired
         self._send(burn_beats(burnt, "plain" if plain else "as-drawn"), plain=plain, wired=wired)
 
+    def burn(self, card: Card) -> None:
+        self._send([Beat(0, m.Burnt(card))], plain=False, wired=False)
+
     def deal(self, coup: Coup) -> None:
         rig = self.rig
         if not rig.state.shoe.number:
             self.begin_shoe(decks=None)
         rig.set_clock(rig.now.steady_ms + _COUP_MS)
         wired = self._sendable.issuperset(coup.laid.values())
-        if coup.finished and breach(*hands_of(coup.laid)):
+        gap = not all(slot in coup.laid for slot in SLOTS[:4])
+        if coup.finished and (gap or breach(*hands_of(coup.laid))):
             self._deal_broken(coup, wired=wired and not self._plain)
         elif self._plain and wired and _winner_holds(coup) and not rig.state.shoe.ended:
             self._send(coup_beats(coup, "plain"), plain=True, wired=True)

@@ -40,7 +40,7 @@ def shuffled(
 
 def shoes_of(items: Iterable[Item], decks: int = 8) -> Iterator[Shoe]:
     """Every card gets a rank and a suit, since no scanner can send less."""
-    for burnt, coups in _grouped(coups_of(items), decks):
+    for burnt, coups in _grouped(coups_of(items, decks), decks):
         stock = Counter(DECK * decks)
         stock.subtract(burnt)
         stock.subtract(card for coup in coups for card in coup.laid.values())
@@ -64,7 +64,7 @@ def _grouped(parts: Iterable[Part], decks: int) -> Iterator[tuple[tuple[Card, ..
         if isinstance(part, NewShoe):
             if coups or burnt:
                 yield burnt, coups
-            burnt, coups, related = part.burnt, [], True
+            burnt, coups, related = part.burnt, [], part.counted
         elif isinstance(part, Coup):
             runs_out = not related and not _take(part, stock)
             if coups and (runs_out or len(coups) == _MOST_COUPS):

@@ -294,3 +294,29 @@ def test_a_faulty_simulators_rows_are_named():
     assert named[0].startswith("line 5 ")
     assert "174 against the tableau, 16 with a wrong stated result" in done.out
     assert "410 results" in done.out
+
+
+@every_protocol
+def test_a_row_with_a_gap_in_its_first_cards_gets_no_result(saved, protocol):
+    path = saved("gap.csv", HEADER + "AH,,JS,JH,8D,,banker\n" + SOUND)
+    done = replay(path, "--protocol", protocol, "--json")
+    assert (done.status, hands(done)) == (1, [(("AH", "JS"), ("JH", "8D"))])
+
+
+@every_protocol
+@pytest.mark.parametrize("cut", ["", "CUT"])
+def test_shoes_written_end_to_end_are_all_played(saved, protocol, cut):
+    coups = [coup.laid for shoe in shoes_of(shuffled(1, shoes=2)) for coup in shoe.coups]
+    lines = [" ".join(laid.values()) for laid in coups]
+    lines[70] += f" {cut}"
+    done = replay(saved("two.txt", "\n".join(lines)), "--protocol", protocol, "--json")
+    assert (done.status, hands(done)) == (0, [hands_of(laid) for laid in coups])
+    assert "1 uncounted run" in done.err
+
+
+@every_protocol
+def test_one_card_burnt_in_mid_shoe_is_counted_in_that_shoe(saved, protocol):
+    path = saved("burns.txt", "AH JH\nburn: 2S\nJS 8D\nburn: 2S\n")
+    done = replay(path, "--protocol", protocol, "--decks", "1", "--json")
+    assert (len(done.of("shoe-started")), len(hands(done))) == (1, 1)
+    assert (done.status, done.of("irregularity")[0]["reason"]) == (1, "impossible-card")
