@@ -128,6 +128,7 @@ def test_prompts_list_the_ports_by_names_that_last(run, config, line, tmp_path, 
 def test_a_table_may_have_no_scanner(run, config):
     run("--id", "t1", typed="none\n")
     assert load(config).scanner.protocol == "manual"
+    assert load(config).rules().confirm is True
 
 
 def test_a_relative_port_still_leads_to_the_device(run, config, tmp_path, monkeypatch):

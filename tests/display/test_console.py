@@ -209,7 +209,7 @@ def test_staff_turn_void_and_correct(rig, open_page, by):
 def test_a_table_with_no_scanner_takes_a_typing_reader_and_the_keypad(rig, open_page):
     save_codes(rig.folder / "codes.json", {"1091": "9S", "4021": "2D", "x-K/h": "KH"})
     scanner = {"protocol": "manual", "codes": "codes.json", "double_read_seconds": 5}
-    rig.start(scanner=scanner, table={"burn": "none"})
+    rig.start(scanner=scanner, table={"burn": "none", "confirm_results": True})
     dealer = Dealer(page := open_page(rig.url), "keypad")
     dealer.sees("Place your bets")
     page.keyboard.type("1091\n1091\n4021\n9999\n")

@@ -50,6 +50,8 @@ def init(
     needs_codes = False
     if port:
         check_url(port)
+    else:
+        chosen["table"]["confirm_results"] = True  # or a slip of the finger would be published
     if port and not protocol:
         found = detect(port, baud, seconds, typer.echo)
         typer.echo(f"Found {found.protocol} at {found.baud} baud.")
