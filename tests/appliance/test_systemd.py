@@ -29,7 +29,7 @@ def test_systemd_finds_nothing_to_say_of_the_units(tmp_path):
     shutil.copytree("/usr/lib/systemd/system", tmp_path / "usr/lib/systemd/system", symlinks=True)
     for path in UNITS:
         shutil.copy(path, tmp_path / "usr/lib/systemd/system")
-    for name in ("opt/tableside/current/bin/tableside", "usr/bin/cage", "usr/bin/curl"):
+    for name in ("opt/tableside/current/bin/tableside", "usr/bin/timeout", "usr/bin/curl"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch(0o755)
     names = [path.name.replace("@", "@t1") for path in UNITS]
