@@ -15,6 +15,7 @@ from controller.table.state import Coup, Dealt, Shoe, Slips, State, Timer
 # A shoe holds at most 104 coups. These bound a shoe that nobody ever changes.
 MOST_OUTCOMES = 208
 MOST_FLAGS = 20
+WIRE_SPEED_MS = 25  # no hand draws two cards in this time
 
 _REOPENS_AFTER = ("burn", "paused", "disk")
 _FOR_A_SUPERVISOR = ("unfinished-coup", "missed-coup", "result-disputed", "journal-tail-lost")
@@ -79,7 +80,9 @@ def _configured(state: State, fact: facts.Configured, entry: Entry) -> State:
     # The steady clock may have started again, so nothing timed by it survives.
     if state.coup.heard_ms is not None:
         state = _coup(state, heard_ms=entry.at.steady_ms)
-    return state._replace(rules=fact.rules, timer=None, swipe=None, woke_ms=None)
+    return state._replace(
+        rules=fact.rules, timer=None, swipe=None, repeat_ms=None, bunched_ms=None, woke_ms=None
+    )
 
 
 @_folds
@@ -184,7 +187,11 @@ def _queued(state: State, fact: facts.Queued, entry: Entry) -> State:
 
 @_folds
 def _swiped(state: State, fact: facts.Swiped, entry: Entry) -> State:
-    return state._replace(swipe=(fact.card, entry.at.steady_ms))
+    now_ms = entry.at.steady_ms
+    bunched = state.swipe is not None and now_ms - state.swipe[1] < WIRE_SPEED_MS
+    return state._replace(
+        swipe=(fact.card, now_ms), bunched_ms=now_ms if bunched else state.bunched_ms
+    )
 
 
 @_folds
@@ -265,6 +272,8 @@ def _marked(state: State, fact: facts.Marked, entry: Entry) -> State:
 def _irregularity(state: State, fact: facts.Irregularity, entry: Entry) -> State:
     if fact.reason == "impossible-card":
         state = _shoe(state, suspect=True)
+    elif fact.reason == "double-read":
+        state = state._replace(repeat_ms=entry.at.steady_ms)
     if fact.reason in _FOR_A_SUPERVISOR:
         flags = (*state.flags, Flag(entry.shoe, entry.coup, fact.reason))
         state = state._replace(flags=flags[-MOST_FLAGS:])

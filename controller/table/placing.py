@@ -12,7 +12,7 @@ from controller.table.turn import Turn
 from firmware_protocol import messages
 
 MOST_QUEUED = 6
-WAKING_MS = 1000
+CLOSE_MS = 1000
 
 
 def read(turn: Turn, message: messages.Message) -> None:
@@ -38,16 +38,21 @@ def _double_read(turn: Turn, card: Card) -> bool:
         return False
     if swipe and swipe[0] == card and turn.now.steady_ms - swipe[1] < window_ms:
         turn.report("double-read", "the reader fired twice on one card; it counts once")
-        _doubt_timing(turn)
+        _doubt_timing(turn, turn.state.woke_ms)
+        _doubt_timing(turn, turn.state.bunched_ms)
         return True
     turn.emit(Swiped(card))
+    if turn.state.bunched_ms == turn.now.steady_ms:
+        _doubt_timing(turn, turn.state.repeat_ms)
     return False
 
 
-def _doubt_timing(turn: Turn) -> None:
-    """A card was judged by when it came, which says nothing if it had been kept waiting."""
-    woke_ms = turn.state.woke_ms
-    if woke_ms is not None and turn.now.steady_ms - woke_ms < WAKING_MS:
+def _doubt_timing(turn: Turn, sign_ms: int | None) -> None:
+    """A card was judged by when it came, which says nothing if it had been kept waiting.
+
+    `sign_ms` is when there was last a sign of the one, if this moment shows the other.
+    """
+    if sign_ms is not None and turn.now.steady_ms - sign_ms < CLOSE_MS:
         turn.hold("blind", "cards came all at once, so one may have been set aside wrongly")
 
 
@@ -65,7 +70,7 @@ def _take(turn: Turn, card: Card | None) -> None:
         shoe.burn(turn, card)
     elif state.showing_result and state.last and state.last.cards:
         _overdraw(turn, card)
-        _doubt_timing(turn)
+        _doubt_timing(turn, state.woke_ms)
     elif state.shoe.ended:
         turn.report("after-last-coup", "a card was read after the last coup; start a new shoe")
     elif not camera_leads(state):

@@ -78,7 +78,6 @@ def end_shoe_if_spent(turn: Turn) -> None:
     elif state.rules.scanner != "shoe" and not shoe.suspect:
         left = cards_left(state)
         if left is not None and left + (state.kept is not None) < 4:
-            turn.report("too-few-cards", f"{max(left, 0)} cards are left: too few for a coup")
             end_shoe(turn)
 
 

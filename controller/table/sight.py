@@ -25,10 +25,8 @@ def boot(turn: Turn, booted: Booted) -> None:
     rules, state = booted.rules, turn.state
     blind_ms = SAFE_BLIND_MS + 1 if booted.blind_ms is None else booted.blind_ms
     keypad_only = rules.scanner == "none" and not rules.camera
-    # A scanner may yet tell of cards that are already down, and they must not count twice.
-    untold = rules.scanner != "none" and not state.coup.cards
     sight = Sight(
-        felt_stale=state.sight.felt_stale or untold,
+        felt_stale=state.sight.felt_stale,
         blind_since_ms=None if keypad_only else turn.now.steady_ms - blind_ms,
     )
     turn.emit(Configured(rules))
@@ -53,9 +51,11 @@ def witnesses_changed(turn: Turn, *, link_up: bool, camera_ok: bool) -> None:
     if (link_up, camera_ok) == (old.link_up, old.camera_ok):
         return
     since_ms = None if link_up or camera_ok else turn.now.steady_ms
-    turn.emit(
-        SightChanged(replace(old, link_up=link_up, camera_ok=camera_ok, blind_since_ms=since_ms))
-    )
+    sight = replace(old, link_up=link_up, camera_ok=camera_ok, blind_since_ms=since_ms)
+    if camera_ok and not old.camera_ok and state.rules.scanner != "none" and not state.coup.cards:
+        # Any cards that it finds came out unseen, and the scanner must answer for them.
+        sight = replace(sight, felt_stale=True)
+    turn.emit(SightChanged(sight))
     if since_ms is not None:
         go_blind(turn)
         if state.coup.cards:

@@ -127,6 +127,8 @@ class State(NamedTuple):
     kept: Extra | None = None
     trailing: bool = False  # the shoe is still in the last coup, which ended without its verdict
     swipe: tuple[Card, int] | None = None
+    repeat_ms: int | None = None  # when a read was last set aside as a repeat
+    bunched_ms: int | None = None  # when two cards last came faster than any hand draws
     woke_ms: int | None = None  # bytes that waited for the table all arrive together, just after
     dealer: str = ""
     paused: bool = False

@@ -86,7 +86,9 @@ def test_only_time_tells_a_double_read_from_two_equal_cards():
     table.wait(0.05)
     table.read("9S")
     table.wait(0.8)
-    table.read("9S KH 3C 3C")
+    for cards in ("9S", "KH", "3C 3C"):
+        table.read(cards)
+        table.wait(0.5)
     assert table.results == ["9S KH / 9S 3C"]
     assert (table.reasons(), table.phase) == (["double-read"] * 2, "betting")
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from controller.game.cards import DECK
 from controller.game.tableau import lay_out
 from controller.table.inputs import (
     Booted,
@@ -155,3 +156,30 @@ def test_a_waiting_card_that_the_camera_has_placed_is_not_dealt_again():
     table.see(player_1="9S", banker_1="KH", player_2="6C", banker_2="TD", player_3="KC")
     table.wait(10)
     assert (table.results, table.view["banker"]) == ([], ["KH", "TD"])
+
+
+def test_a_camera_that_comes_back_to_cards_does_not_vouch_for_their_timing():
+    table = Table(camera=True)
+    table.give(CameraChanged(ok=False))
+    table.bet(player=100)
+    table.give(CameraChanged(ok=True))
+    table.see(player_1="9S", banker_1="2D")
+    table.scan(m.Lost(2), *shoe_messages(NATURAL, withheld=True)[2:])
+    assert (len(table.results), table.returns) == (1, [{"player": 100}])
+
+
+@pytest.mark.parametrize("cards", ["9S 9S KD 9H", "KD 9H 9S 9S"])
+def test_equal_cards_in_a_bunch_of_reads_give_no_shifted_result(cards):
+    table = Table(scanner="reader", double_read_ms=300)
+    table.read(cards)
+    for card in ("AH", "JH", "JS", "8D"):
+        table.wait(0.5)
+        table.read(card)
+    assert (table.results, table.phase) == ([], "held")
+
+
+def test_a_shoe_that_is_spent_between_coups_just_ends():
+    table = Table(scanner="reader", decks=1, burn="fixed", burn_cards=46)
+    table.read(" ".join([card for card in DECK if card not in NATURAL][:46]))
+    table.read(NATURAL)
+    assert (table.reasons(), table.events("shoe-ended")[0]["left"]) == ([], 2)
