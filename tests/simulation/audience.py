@@ -23,11 +23,8 @@ class Audience:
         self.synced = None
 
     def check_on_disk(self, topic, payload):
-        world = self._world
-        if world.machine.db.in_transaction:
+        if self._world.machine.db.in_transaction:
             raise Broken(2, f"published before the commit: {topic} {payload}")
-        if topic == "event":
-            world.secrets.check(payload, "an event")
 
     def tail_lost(self, shoe, coup):
         self._cuts.append([(shoe, coup), None])

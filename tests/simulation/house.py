@@ -17,7 +17,7 @@ RIGS = (
 
 
 class House:
-    def __init__(self, seed, rng):
+    def __init__(self, seed, rng, settings=()):
         self.rig = RIGS[seed % len(RIGS)]
         scanner = self.rig.removesuffix("+camera")
         self.withheld = scanner.endswith("-withheld")
@@ -41,8 +41,11 @@ class House:
             "reveal": rng.choice(("as-drawn", "as-drawn", "hands")),
             "early_card": rng.choice(("stand", "return")),
         }
+        self.table.update(settings)
         self.face_down = self.table["reveal"] == "hands"
         self.confirm = self.table["confirm_results"]
+        if self.keypad:
+            self.confirm = bool(self.confirm)
         self.unchecked_reader = self.reader and self.confirm is False
         self.rules = Settings.model_validate(
             {
@@ -56,7 +59,7 @@ class House:
 
     @property
     def confirms_every_result(self):
-        return self.confirm or (self.confirm is None and not (self.shoe or self.camera))
+        return self.confirm or (self.confirm is None and self.reader and not self.camera)
 
     def __str__(self):
         settings = ", ".join(f"{name}={value}" for name, value in self.table.items())

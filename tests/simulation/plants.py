@@ -20,6 +20,7 @@ class Plant(NamedTuple):
     faults: tuple[str, ...]
     promises: set[int]
     patch: Callable
+    settings: tuple = ()
 
 
 def _wrapped(owner, name, wrapper):
@@ -76,7 +77,11 @@ PLANTS = {
         "lines+camera", ("misread-card",), {1}, _replaced(Dealt, "disputed", False)
     ),
     "a blind spell raises no doubt": Plant(
-        "lines", ("unplugged", "killed"), {1}, _replaced(sight, "_see_again", lambda *_: None)
+        "lines",
+        ("unplugged", "killed", "ignored-screen"),
+        {1},
+        _replaced(sight, "_see_again", lambda *_: None),
+        (("confirm_results", False),),
     ),
     "checksums are not checked": Plant(
         "angel-eye",
@@ -111,7 +116,7 @@ PLANTS = {
         "angel-eye", ("lead-out",), {1, 3}, _replaced(dealing, "return_slips", lambda _: None)
     ),
     "face-down cards are in the view": Plant(
-        "lines", (), {3}, _wrapped(view, "_hands", _show_every_value)
+        "lines", (), {3}, _wrapped(view, "_hands", _show_every_value), (("reveal", "hands"),)
     ),
     "every result is held for the dealer": Plant(
         "angel-eye", (), {4}, _replaced(ending, "awaited", lambda _: "person")

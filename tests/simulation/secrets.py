@@ -42,8 +42,6 @@ class Secrets:
         self._hidden = {card: at for card, at in self._hidden.items() if at > number - 2}
 
     def check(self, text, where):
-        if not self._hidden:
-            return
         for card in self._hidden.keys() & _CARD.findall(text):
             if self._public.get(card, -1) < self._in_step_at - 1:
                 raise Broken(3, f"the hidden {card} is in {where}: {text}")

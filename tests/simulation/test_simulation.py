@@ -28,7 +28,7 @@ def test_a_planted_bug_is_caught(name):
 
     def deal_until_caught():
         for seed in range(RIGS.index(plant.rig), 300, len(RIGS)):
-            World(seed, faults=plant.faults).run(coups=25)
+            World(seed, faults=plant.faults, settings=plant.settings).run(coups=25)
 
     with plant.patch(), pytest.raises(Broken) as caught:
         deal_until_caught()

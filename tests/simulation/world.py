@@ -26,9 +26,9 @@ CALM_COUPS = 4  # the last of them, in which the table must catch up
 
 
 class World:
-    def __init__(self, seed, trace=None, faults=None):
+    def __init__(self, seed, trace=None, faults=None, settings=()):
         self.rng, self.clock = Random(seed), Clock()
-        self.house = House(seed, self.rng)
+        self.house = House(seed, self.rng, settings)
         self._faults = Faults(self.house, self.rng, faults)
         self._trace = trace
         self.totals = Counter()
@@ -75,6 +75,8 @@ class World:
     def new_coup(self):
         self.lingering = self.coup.faults - HARMLESS
         self.coup = model.TrueCoup(len(self.coups), faults=set(self.active))
+        if self.line.to_damage or self.line.silent_since_ms or self.machine.fuse > 0:
+            self.coup.faults.add("left over")
         self.coups.append(self.coup)
         self.secrets.forget_old()
         self.count_doubted = False
@@ -169,6 +171,8 @@ class World:
                 self._trace_outcome(outcome)
             for entry in outcome.entries:
                 fact = entry.fact
+                if self.secrets.any and fact.kind != "note":
+                    self.secrets.check(repr(fact), "an event")
                 if type(fact) is SlipAccepted:
                     self.books.taken(outcome.given)
                 elif type(fact) is Irregularity:
