@@ -7,6 +7,7 @@ queue, out of step with the journal, which is the only outbox.
 import itertools
 import select
 import socket
+import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -61,6 +62,7 @@ class BrokerSession:
         self._cautious = False
         self._retained: bytes | None = None
         self._bell: socket.socket | None = None
+        self._wire_lock = threading.Lock()  # this session's thread lets go of it only to sleep
         self._asleep = self._flooded = self._connected = False
         self.trouble = "the connection was lost"
 
@@ -68,7 +70,12 @@ class BrokerSession:
         """Safe from any thread."""
         number = next(_NUMBERS)
         self._waiting.append((number, topic, payload, retain))
-        if self._asleep and self._bell:
+        # On an idle connection, waking its thread would take longer than sending.
+        if not self._in_flight and self._wire_lock.acquire(blocking=False):
+            with suppress(OSError):  # its thread meets the same error
+                self._send()
+            self._wire_lock.release()
+        if self._asleep and self._bell and (self._waiting or self._wire.unsent):
             self._asleep = False
             with suppress(OSError):
                 self._bell.send(b"!")
@@ -86,6 +93,7 @@ class BrokerSession:
         would put cards behind replies. A `cautious` session keeps to the offer.
         """
         self._cautious = cautious
+        self._wire_lock.acquire()
         self._open()
         self._bell, self._ear = socket.socketpair()
         try:
@@ -126,15 +134,18 @@ class BrokerSession:
             settings.host, settings.port, settings.keepalive_seconds, properties=properties
         )
 
-    def _turn(self) -> None:
-        client, wire = self._client, self._wire
+    def _send(self) -> None:
         while self._sendable():
             number, topic, payload, retain = self._waiting.popleft()
             packet_id = self._free_packet_id()
             self._in_flight[packet_id] = number
-            wire.publish(packet_id, (self._root + topic).encode(), payload.encode(), retain)
+            self._wire.publish(packet_id, (self._root + topic).encode(), payload.encode(), retain)
+        self._wire.flush()
+
+    def _turn(self) -> None:
+        client, wire = self._client, self._wire
         client.loop_write()
-        wire.flush()
+        self._send()
         self._sleep()
         for _ in range(MOST_READS):
             drained = wire.fill()
@@ -166,7 +177,9 @@ class BrokerSession:
         poll.register(self._ear, select.POLLIN)
         poll.register(self._wire, select.POLLIN | (select.POLLOUT if self._wire.unsent else 0))
         self._asleep = True
+        self._wire_lock.release()
         ready = poll.poll(0 if self._sendable() else PACING_MS if self._pacer else IDLE_MS)
+        self._wire_lock.acquire()
         self._asleep = False
         if any(number == self._ear.fileno() for number, _ in ready):
             self._ear.recv(4096)
