@@ -15,6 +15,7 @@ from controller.table.facts import Declined, SlipAccepted, SlipRefused
 from controller.table.inputs import (
     Action,
     Bet,
+    Booted,
     Correct,
     DiskChanged,
     Input,
@@ -57,7 +58,10 @@ class Keeper:
                 return self._commit(inputs)
             except DiskFailure as error:
                 self.failure = str(error)
-                self._backlog.append((DiskChanged(ok=False), inputs[0][1]))
+                # A recovered state has no true timers, so nothing may come before `Booted`.
+                first, now = inputs[0]
+                at = int(isinstance(first, Booted))
+                inputs = [*inputs[:at], (DiskChanged(ok=False), now), *inputs[at:]]
         return [done for given, now in inputs if (done := self._put_off(given, now))]
 
     def retry(self, now: Moment) -> list[Done]:

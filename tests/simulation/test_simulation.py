@@ -9,6 +9,7 @@ import pytest
 from tests.simulation.house import RIGS
 from tests.simulation.plants import PLANTS
 from tests.simulation.promises import Broken
+from tests.simulation.replaying import check_replay
 from tests.simulation.world import World, how_to_reproduce
 
 
@@ -20,6 +21,16 @@ def test_the_promises_hold(seed):
         pytest.fail(f"{broken}\n{how_to_reproduce(seed)}")
     assert totals["results"] > totals["coups"] / 2
     assert totals["slips settled"] > 0
+
+
+def test_a_start_on_a_full_disk_can_be_replayed():
+    world = World(0, faults=(), settings={"betting_seconds": 15, "pre_game": False})
+    world.machine.start()
+    world.machine.kill("killed", away_ms=1000)
+    world.endure("disk-full", 5000)
+    world.clock.wait(10_000)
+    assert world.machine.screen()["prompt"]["why"] == "why.was-blind"
+    check_replay(world.machine.engine.journal)
 
 
 @pytest.mark.parametrize("name", PLANTS)
