@@ -355,6 +355,7 @@ class Marked(Note, type="marked"):
         "shoe-cleared",
         "acknowledged",
         "slips-returned",
+        "kept-discarded",
         "stalled",
         "vouched",
     ]

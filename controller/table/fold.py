@@ -262,6 +262,9 @@ def _marked(state: State, fact: facts.Marked, entry: Entry) -> State:
             return state._replace(flags=())
         case "slips-returned":
             return _coup(state, committed=True)._replace(slips=Slips())
+        case "kept-discarded":
+            seen = _counted(state.shoe.seen, [state.kept.card if state.kept else None])
+            return _shoe(state, discarded=state.shoe.discarded + 1, seen=seen)._replace(kept=None)
         case "stalled":
             return state._replace(woke_ms=entry.at.steady_ms)
         case "vouched":

@@ -22,7 +22,7 @@ def offered(state: State) -> list[ActionName]:
         "end-burn": shoe.burning,
         "rebuild": bool((found or misdealt) and not overdrawn and rebuilt(coup)),
         "confirm": not idle and not found and bool(coup.doubts or complete_hands(coup)),
-        "discard-extra": extra,
+        "discard-extra": extra or (idle and state.kept is not None),
         "keep-extra": extra and state.kept is None and rules.scanner != "shoe",
         "clear-error": bool(state.errors) and rules.clear_errors,
         "resume": state.paused,

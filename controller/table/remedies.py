@@ -161,6 +161,11 @@ def _rebuild(turn: Turn) -> None:
 
 
 def _settle_extra(turn: Turn, *, keep: bool) -> None:
+    state = turn.state
+    if state.kept and not (state.extras or state.coup.cards):
+        turn.emit(Marked("kept-discarded"))
+        shoe.count_check(turn, state.kept.card)
+        return
     if not turn.state.extras:
         _rebuild(turn)
     if not turn.state.extras:

@@ -105,6 +105,8 @@ class Dealer:
         self._scanner.reset()
         if not self._house.shoe or self._rng.random() < 0.5:
             self._console.insist("void")
+        if self._house.reader:
+            self._console.insist("discard-extra")
 
     def _draw(self, coup, place):
         world, house = self._world, self._house

@@ -183,3 +183,13 @@ def test_a_shoe_that_is_spent_between_coups_just_ends():
     table.read(" ".join([card for card in DECK if card not in NATURAL][:46]))
     table.read(NATURAL)
     assert (table.reasons(), table.events("shoe-ended")[0]["left"]) == ([], 2)
+
+
+def test_a_kept_card_can_be_discarded_after_all():
+    table = Table(scanner="reader", result_ms=3000)
+    table.read(NATURAL + " 7H")
+    table.act("keep-extra")
+    table.act("discard-extra")
+    table.wait(3)
+    table.read(TIE)
+    assert (table.results[1], table.state.shoe.discarded) == ("4D 3S / 5S 2C", 1)
