@@ -42,7 +42,7 @@ def load_labels(path: Path) -> list[Labelled]:
     if path.is_dir():
         path /= "labels.csv"
     try:
-        lines = _contents(path, MOST_LABEL_BYTES).decode("utf-8-sig").splitlines()
+        lines = _contents(path, MOST_LABEL_BYTES).decode("utf-8-sig").splitlines(keepends=True)
     except UnicodeDecodeError:
         raise CannotRun(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
     start, separator, header = _header(path, lines)
@@ -82,7 +82,7 @@ def _contents(path: Path, most: int) -> bytes:
 def _header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:_MOST_TITLE_LINES], 1):
         for separator in ",;\t|":
-            names = [squeezed(cell) for cell in line.rstrip(f"{separator} ").split(separator)]
+            names = [squeezed(cell) for cell in line.rstrip(f"{separator} \r\n").split(separator)]
             if all(name in names for name in _COLUMNS):
                 return number, separator, names
     raise CannotRun(f"{path} has no header with the columns file and cards")

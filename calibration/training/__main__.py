@@ -61,7 +61,7 @@ def _studio(art: artwork.Artwork, stage: int) -> examples.Studio:
 def train(
     out: Annotated[Path, typer.Option(help="Where the models go.")] = networks.MODELS,
     finder_steps: Annotated[int, typer.Option(min=0, help="0 keeps the finder in OUT.")] = 18000,
-    classifier_steps: Annotated[int, typer.Option(min=0, help="0 keeps the classifier.")] = 24000,
+    classifier_steps: Annotated[int, typer.Option(min=0, help="0 keeps the classifier.")] = 9000,
 ) -> None:
     """Train the card reader's networks from renders."""
     # One thread, since the order of a parallel sum would change the weights from run to run.

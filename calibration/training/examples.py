@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from calibration.training.artwork import Artwork
 from calibration.training.faces import Face, invent_back, invent_face, pick
-from calibration.training.scenes import Mark, render
+from calibration.training.scenes import Mark, render, spoilt
 from controller.game.cards import RANKS, SUITS
 from controller.vision.reading import networks
 from controller.vision.reading.index import Floats, Picture, Pose, Pyramid, moved, upright_pose
@@ -52,9 +52,11 @@ class Studio:
 
     def close_up(self) -> tuple[Picture, Mark]:
         cards = [next(self._faces), *(self._any_card() for _ in range(self.rng.random() < 0.4))]
-        pitch = 7 * (22 / 7) ** self.rng.random()
+        pitch = 6.5 * (22 / 6.5) ** self.rng.random()
         size = int(max(40, pitch * 4.4))
         image, marks = render(self.rng, self._art, cards, size, pitch, 1)
+        if self.rng.random() < 0.12:
+            image = spoilt(self.rng, image, pitch)
         return image, min(marks, key=lambda mark: np.abs(mark.pose[:, 2] - size / 2).sum())
 
 
@@ -178,6 +180,9 @@ def _misplaced(rng: Generator, pose: Pose, much: float) -> Pose:
 
 def _astray(rng: Generator, pose: Pose) -> Pose:
     """A pose that is upside down, sideways or off the index: a 6 must never be read as a 9."""
+    if rng.random() < 0.2:  # far too near
+        turn, shrink, down = rng.normal(0, 0.1), rng.uniform(-0.7, -0.55), rng.uniform(-0.6, 0.6)
+        return moved(pose, np.array([shrink, -turn, 0, turn, shrink, down]))
     angle = pick(rng, [np.pi, np.pi, rng.uniform(1.2, 5.1), 0])
     cos, sin = np.cos(angle), np.sin(angle)
     down = pick(rng, [-1, 0, 0] if angle else [-1, 1]) * rng.uniform(0.85, 1.1)

@@ -208,11 +208,7 @@ def _photograph(rng: Generator, image: Picture, pitch: float) -> Picture:
     soft = rng.uniform(0.2, 0.6) if rng.random() < 0.6 else min(pitch, 24) * rng.uniform(0.03, 0.08)
     photo = cv2.GaussianBlur(photo, (0, 0), soft, sigmaY=soft * rng.uniform(0.7, 1.3))
     if rng.random() < 0.1:  # a shaken camera
-        reach = max(1, int(min(pitch, 24) * rng.uniform(0.05, 0.13)))
-        streak = np.zeros((2 * reach + 1,) * 2, np.float32)
-        x, y = rng.integers(2 * reach + 1, size=2).tolist()
-        cv2.line(streak, (x, y), (2 * reach - x, 2 * reach - y), (1,))
-        photo = cv2.filter2D(photo, -1, streak / streak.sum())
+        photo = _shaken(rng, photo, min(pitch, 24) * rng.uniform(0.05, 0.13))
     if rng.random() < 0.3:
         amount = rng.uniform(0.3, 1.3)
         photo = cv2.addWeighted(photo, 1 + amount, cv2.GaussianBlur(photo, (0, 0), 1.3), -amount, 0)
@@ -226,6 +222,28 @@ def _photograph(rng: Generator, image: Picture, pitch: float) -> Picture:
     vivid = rng.uniform(0.55, 1.25)
     shot = cv2.transform(shot, np.eye(3) * vivid + (1 - vivid) / 3)
     if rng.random() < 0.7:
-        _, jpeg = cv2.imencode(".jpg", shot, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 96))])
-        shot = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
+        shot = _compressed(shot, int(rng.integers(45, 96)))
     return np.asarray(shot)
+
+
+def spoilt(rng: Generator, image: Picture, pitch: float) -> Picture:
+    """Near or past the limit of reading, so that the classifier learns when to doubt."""
+    kind = rng.integers(3)
+    if kind == 0:
+        return _shaken(rng, image, pitch * rng.uniform(0.12, 0.28))
+    if kind == 1:
+        return cv2.GaussianBlur(image, (0, 0), pitch * rng.uniform(0.07, 0.15))
+    return _compressed(image, int(rng.integers(12, 40)))
+
+
+def _shaken(rng: Generator, image: Picture, pixels: float) -> Picture:
+    reach = max(1, int(pixels))
+    streak = np.zeros((2 * reach + 1,) * 2, np.float32)
+    x, y = rng.integers(2 * reach + 1, size=2).tolist()
+    cv2.line(streak, (x, y), (2 * reach - x, 2 * reach - y), (1,))
+    return cv2.filter2D(image, -1, streak / streak.sum())
+
+
+def _compressed(image: Picture, quality: int) -> Picture:
+    _, jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])
+    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))

@@ -1,12 +1,11 @@
 """Pictures of the simulator's cards, which the reader was not trained on."""
 
-import sys
-
 import cv2
 import numpy as np
 
 import calibration
 from controller.simulator.camera import artwork
+from tests.support.commands import run_main
 
 FELT = (62, 104, 24)
 
@@ -49,9 +48,4 @@ def save_row(path, *cards):
 
 def calibrate(monkeypatch, capsys, *arguments):
     """Run tableside-calibrate in this process: its exit status, output and errors."""
-    monkeypatch.setattr(sys, "argv", ["tableside-calibrate", *map(str, arguments)])
-    try:
-        calibration.main()
-    except SystemExit as stop:
-        return stop.code, *capsys.readouterr()
-    raise AssertionError("the command did not exit")
+    return run_main(calibration.main, monkeypatch, capsys, "tableside-calibrate", *arguments)

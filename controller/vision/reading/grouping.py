@@ -81,7 +81,8 @@ def _could_be_one_card(first: Corners, second: Corners) -> bool:
     """Judged by places alone, since the classifier can misjudge a corner's side and card's size."""
     for corners in (first, second):
         for a, b in combinations(corners, 2):
-            if a.on_left == b.on_left and _cosine(a, b) < 0:
+            across, down = in_frame(a.pose, b.pose[:, 2]) + in_frame(b.pose, a.pose[:, 2])
+            if _cosine(a, b) < 0 and abs(across) > 0.3 * down:
                 return _fit_diagonal(first + second, a.pose[:, 2], b.pose[:, 2])
     return all(_could_share_a_card(a, b) for a, b in product(first, second))
 

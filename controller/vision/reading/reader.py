@@ -45,6 +45,12 @@ class _Seen:
     chances: Floats  # a row a corner
     card: Card | None
 
+    @property
+    def witnesses(self) -> Corners:
+        if self.card is None:
+            return []
+        return list(compress(self.corners, verdict.supporting(self.chances, self.card)))
+
 
 class Reader:
     """Not for two threads at once: the networks keep their working buffers."""
@@ -95,7 +101,7 @@ class Reader:
             ]
             if not _finer_would_help(cards, scale):
                 break
-        return _doubt_the_unlit(cards)
+        return _doubt_the_unlit(_counted_once(cards))
 
     def _judge(self, pyramid: Pyramid, corners: Corners) -> _Seen:
         likenesses = [self.deck.likeness(pyramid.patch(one.pose)) for one in corners]
@@ -114,6 +120,16 @@ def _is_a_card(corners: Corners) -> bool:
     """As against one stray mark, which is not worth a dealer's attention."""
     looks = [one.look for one in corners]
     return len(looks) > 1 or looks[0].ranks[NO_INDEX] < 0.05 or looks[0].chances.max() > 0.6
+
+
+def _counted_once(cards: list[_Seen]) -> list[_Seen]:
+    """A stray mark, taken for a corner, can keep the true corners of one card apart."""
+    kept: list[_Seen] = []
+    for seen in sorted(cards, key=lambda seen: -len(seen.witnesses)):
+        twins = (other for other in kept if seen.card and other.card == seen.card)
+        if all(len(grouping.group(seen.witnesses + twin.witnesses)) > 1 for twin in twins):
+            kept.append(seen)
+    return kept
 
 
 def _doubt_the_unlit(cards: list[_Seen]) -> list[_Seen]:

@@ -10,8 +10,8 @@ from controller.game.cards import DECK, RANKS, Card
 from controller.vision.reading.index import Floats
 from controller.vision.reading.networks import Look
 
-_BEYOND_DOUBT = 0.97
-_LEADING, _SECONDING = 0.85, 0.5
+_BEYOND_DOUBT = 0.99
+_SUPPORT = 0.7
 _RIVAL_SHARE = 0.14
 
 # Correlations with the enrolled deck. Below the first, this is another deck, or too poor a picture
@@ -49,13 +49,19 @@ def is_plain(corners: Floats) -> bool:
     return bool(((corners > _BEYOND_DOUBT).sum(axis=0) >= 2).any())
 
 
+def supporting(corners: Floats, card: Card) -> Floats:
+    return corners[:, DECK.index(card)] > _SUPPORT
+
+
 def sure_card(corners: Floats) -> Card | None:
     # Squared, so that a smudged corner's guess does not outvote clear ones.
     votes = np.square(corners).sum(axis=0)
     rival, best = np.argsort(votes)[-2:]
     if votes[rival] > _RIVAL_SHARE * votes[best]:
         return None
-    first, second, *_ = *np.sort(corners[:, best])[::-1], 0
-    if first > _BEYOND_DOUBT or (first > _LEADING and second > _SECONDING):
-        return DECK[int(best)]
-    return None
+    card = DECK[int(best)]
+    clear = corners[supporting(corners, card)]
+    # A second corner shows that the first is whole and is an index. It says little of which card
+    # that is, since the blur that makes a club of one spade does the same to the other.
+    chances = clear[:, best] / (clear.sum(axis=1) if len(clear) > 1 else 1)
+    return card if (chances > _BEYOND_DOUBT).any() else None
