@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import signal
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from calibration.setup.session import Json, Refused, Session
 from calibration.setup.sheet import marker_sheet
 from controller.errors import CannotRun
 from controller.game.tableau import Slot
+from controller.serving import serving, stop_signal
 from controller.vision.layout import Quad, first_fault
 from controller.vision.sources import Recording, open_source
 
@@ -123,17 +123,8 @@ def serve(source_name: str, size: tuple[int, int], profile: Path, port: int) -> 
 
 
 async def _listen(session: Session, port: int) -> None:
-    done = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, done.set)
-    runner = web.AppRunner(make_app(session, done), shutdown_timeout=2)
-    await runner.setup()
-    try:
-        await web.TCPSite(runner, "127.0.0.1", port).start()
-    except OSError as error:
-        raise CannotRun(f"cannot listen on port {port}: {error.strerror}; try --port") from error
-    else:
-        print(f"Open http://127.0.0.1:{runner.addresses[0][1]}/ in a browser.", flush=True)
+    done = stop_signal()
+    app = make_app(session, done)
+    async with serving(app, port, advice="try --port", shutdown_seconds=2) as address:
+        print(f"Open {address} in a browser.", flush=True)
         await done.wait()
-    finally:
-        await runner.cleanup()

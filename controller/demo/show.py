@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import aiohttp
-from aiohttp import web
 from amqtt.broker import Broker as EmbeddedBroker
 
 from controller.demo.dealer import Dealer
 from controller.demo.page import demo_app
 from controller.errors import CannotRun
+from controller.serving import HOST, serving, stop_signal
 from controller.simulator.ports import Terminal
 from controller.terminal import Broker
 from controller.terminal.pit import pit_app
@@ -27,7 +27,6 @@ from controller.terminal.reference import terminal_app
 if TYPE_CHECKING:
     from controller.simulator.camera.live import SimulatedCamera
 
-HOST = "127.0.0.1"
 TABLE = "demo"
 USUAL_PORTS = {"broker": 1883, "console": 8080, "demo": 8081, "terminal": 8082, "pit": 8083}
 BETTING_SECONDS = 8
@@ -38,9 +37,7 @@ async def run_demo(*, with_camera: bool, by_hand: bool) -> None:
     """Until Ctrl-C or SIGTERM."""
     logging.getLogger("amqtt").setLevel(logging.CRITICAL)
     logging.getLogger("transitions").setLevel(logging.CRITICAL)
-    stop = asyncio.Event()
-    for name in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(name, stop.set)
+    stop = stop_signal(signal.SIGHUP)
 
     ports = _free_ports()
     urls = {name: f"http://{HOST}:{port}/" for name, port in ports.items() if name != "broker"}
@@ -60,10 +57,9 @@ async def run_demo(*, with_camera: bool, by_hand: bool) -> None:
             ("terminal", terminal_app(broker, name="visitor", tables=[])),
             ("pit", pit_app(broker)),
         ):
-            runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
-            await runner.setup()
-            stack.push_async_callback(runner.cleanup)
-            await web.TCPSite(runner, HOST, ports[page]).start()
+            await stack.enter_async_context(
+                serving(app, ports[page], advice="start the demo again", shutdown_seconds=0.1)
+            )
 
         async def deal() -> None:
             while not dealer.table:

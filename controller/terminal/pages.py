@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import signal
 import sys
 import time
 from collections.abc import AsyncIterator
@@ -15,9 +14,9 @@ from aiohttp import WSCloseCode, web
 
 import controller.display
 from controller.display.guard import add_headers, guard
-from controller.errors import CannotRun
 from controller.game.roads import roads_view
 from controller.mqtt.messages import State
+from controller.serving import serving, stop_signal
 from controller.terminal.client import Terminal
 from controller.terminal.updates import Changed, Linked, Update
 
@@ -144,19 +143,9 @@ def serve(app: web.Application, port: int) -> None:
     """On loopback, until SIGTERM or Ctrl-C."""
 
     async def run() -> None:
-        stopping = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
-        await runner.setup()
-        try:
-            await web.TCPSite(runner, "127.0.0.1", port).start()
-            print(f"open http://127.0.0.1:{port}/", file=sys.stderr, flush=True)
-            await stopping.wait()
-        except OSError as error:
-            advice = "choose another with --page-port"
-            raise CannotRun(f"cannot serve on port {port}: {error.strerror}; {advice}") from error
-        finally:
-            await runner.cleanup()
+        stop, advice = stop_signal(), "choose another with --page-port"
+        async with serving(app, port, advice=advice, shutdown_seconds=1) as address:
+            print(f"open {address}", file=sys.stderr, flush=True)
+            await stop.wait()
 
     asyncio.run(run())
