@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from controller.config.section import AnyCase, FilePath, Port, Seconds, Section, beside_the_file
-from controller.game.bets import Pays, pay_table
+from controller.game.bets import Pays, Rounding, Variant, pay_table
 
 Money = Annotated[StrictInt, Field(ge=1, le=10**15)]
 
@@ -145,9 +145,9 @@ class JournalSettings(Section):
 
 
 class BetsSettings(Section):
-    variant: Annotated[Literal["commission", "no-commission", "ez"], AnyCase] = "commission"
+    variant: Annotated[Variant, AnyCase] = "commission"
     """How Banker pays."""
-    rounding: Annotated[Literal["down", "nearest", "up"], AnyCase] = "down"
+    rounding: Annotated[Rounding, AnyCase] = "down"
     """For fractions of a minor unit, on each bet's return. With `nearest`, a half goes up."""
     seats: Annotated[int, Field(ge=1, le=1000)] = 100
     """The most seats on one terminal that may have a slip."""
