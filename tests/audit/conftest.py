@@ -1,22 +1,10 @@
-import json
 import shutil
-import sys
-from typing import NamedTuple
 
 import pytest
 
 from controller.cli import main
+from tests.support.commands import run_main
 from tests.support.journals import Croupier
-
-
-class Ran(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def objects(self):
-        return [json.loads(line) for line in self.out.splitlines()]
 
 
 @pytest.fixture
@@ -26,10 +14,7 @@ def cli(tmp_path, monkeypatch, capsys):
 
     def run(command, *arguments):
         config = [] if command == "replay" else ["--config", "table.toml"]
-        monkeypatch.setattr(sys, "argv", ["tableside", command, *config, *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return Ran(ended.value.code, *capsys.readouterr())
+        return run_main(main, monkeypatch, capsys, "tableside", command, *config, *arguments)
 
     return run
 

@@ -1,16 +1,15 @@
 from random import Random
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from controller.audit.coups import Coup
 from controller.audit.report.figures import Figures
 from controller.game.cards import DECK
 from controller.game.tableau import hands_of, lay_out
 from controller.table.checks import result_of
+from tests.support.browser import launch
 from tests.support.coups import NATURAL, TIE
 from tests.support.journals import Croupier
-from tests.support.shared import program
 
 MARKUP = '<img src="x.png"><script>document.title="run"</script>'
 
@@ -43,8 +42,8 @@ def test_the_page_stands_alone_and_keeps_text_as_text(dealt, cli):
         table.deal(NATURAL)
         table.correct(4, 4, why=MARKUP)
     assert cli("report") == (0, "t1-report.html\n", "")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+    with launch() as browser:
+        page = browser.new_page()
         fetched = []
         page.on("request", lambda request: fetched.append(request.url))
         page.goto(dealt.with_name("t1-report.html").as_uri())

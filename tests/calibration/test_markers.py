@@ -3,10 +3,9 @@ import sys
 
 import cv2
 import numpy as np
-from playwright.sync_api import sync_playwright
 
 from controller.vision.markers import find_markers
-from tests.support.shared import program
+from tests.support.browser import launch
 
 
 def markers(folder, *arguments):
@@ -16,8 +15,8 @@ def markers(folder, *arguments):
 
 def test_the_camera_finds_all_four_markers_as_a_browser_draws_them(tmp_path):
     assert markers(tmp_path).returncode == 0
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+    with launch() as browser:
+        page = browser.new_page()
         page.set_content((tmp_path / "markers.svg").read_text())
         shot = page.locator("svg").screenshot()
     image = cv2.imdecode(np.frombuffer(shot, np.uint8), cv2.IMREAD_COLOR)

@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from calibration.setup.boxes import boxes_around, find_cards
 from calibration.setup.checks import check_all
@@ -17,7 +17,7 @@ from controller.simulator.camera.studio import Decor, Scene, Studio
 from controller.vision.layout import load_layout, points
 from controller.vision.reading import Deck, Reader
 from controller.vision.view import View
-from tests.support.shared import program
+from tests.support.browser import launch
 
 CARDS = dict(zip(SLOTS, ["7H", "KS", "2D", "9C", "AS", "4H"], strict=True))
 COMMAND = [sys.executable, "-c", "import calibration; calibration.main()", "setup"]
@@ -42,9 +42,9 @@ def test_an_installer_goes_from_a_bare_table_to_a_saved_profile(tmp_path):
     with (
         SimulatedCamera(tmp_path, hands=False) as camera,
         setting_up(camera.source, profile) as (process, url),
-        sync_playwright() as playwright,
+        launch() as browser,
     ):
-        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+        page = browser.new_page()
         faults = []
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(error))

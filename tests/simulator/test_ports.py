@@ -2,7 +2,6 @@ import os
 import queue
 import signal
 import subprocess
-import sys
 import threading
 
 import pytest
@@ -14,6 +13,7 @@ from controller.scanner.link import Link
 from controller.simulator.cues import Cue, cues_of
 from controller.simulator.ports import Tcp, Terminal
 from controller.simulator.shoes import shuffled
+from tests.support.rig import TABLESIDE
 
 
 @pytest.mark.parametrize("kind", ["terminal", "tcp"])
@@ -52,7 +52,7 @@ def test_a_link_never_replaces_someone_elses_file(tmp_path):
 
 
 def tableside(*arguments):
-    command = [sys.executable, "-m", "controller", *map(str, arguments)]
+    command = [*TABLESIDE, *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
