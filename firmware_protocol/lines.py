@@ -26,6 +26,12 @@ def is_code(text: str) -> bool:
     return 0 < len(text) <= 128 and text == text.strip() and not _NOISE.search(text.encode())
 
 
+def _is_damaged_word(text: bytes) -> bool:
+    """Text with one bad byte is no line noise: `NOREAD` can become noise and then `AD`."""
+    letters = sum(map(len, _WORDS.findall(text)))
+    return letters >= 3 and len(text) - letters <= 1
+
+
 class Decoder(PlainDecoder):
     """A table of `codes` replaces the built-in ones, so that a misread cannot land on those."""
 
@@ -74,7 +80,7 @@ class Decoder(PlainDecoder):
         return code if _NOISE.search(before) or not _WORDS.search(before) else None
 
     def _has_remains(self, line: bytes) -> bool:
-        return any(
+        return _is_damaged_word(line) or any(
             word in self._heads or word in self._tails or self._holds_a_code(word)
             for word in _WORDS.findall(line)
         )
@@ -82,7 +88,8 @@ class Decoder(PlainDecoder):
     def _began_a_code(self, noise: bytes) -> bool:
         """Whether this is an earlier message that lost its line end."""
         first = _WORDS.match(noise)
-        return bool(first and first[0] in self._heads) or self._holds_a_code(noise)
+        began = bool(first and first[0] in self._heads)
+        return began or self._holds_a_code(noise) or _is_damaged_word(noise)
 
     def _holds_a_code(self, text: bytes) -> bool:
         return any(code in text for code in self._known)

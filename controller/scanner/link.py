@@ -6,6 +6,7 @@ import select
 import socket
 import termios
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -15,6 +16,7 @@ import serial
 from controller.errors import CannotRun
 
 RETRY_SECONDS = 0.2  # also how long a stop, or a write, may have to wait
+SHORTEST_SECONDS = 1  # from one opening to the next
 CHUNK_BYTES = 64  # small, since what is read and not yet journalled is lost in a crash
 
 # pyserial raises ValueError for a baud rate that the adapter refuses.
@@ -47,6 +49,7 @@ class Link:
             except _FAILURES as error:
                 self._report(False, f"cannot open {self._name}: {_cause(error)}")
             else:
+                opened = time.monotonic()
                 try:
                     self._report(True, f"{self._name} is open")
                     self._follow(port)
@@ -54,6 +57,8 @@ class Link:
                     with self._writing, suppress(*_FAILURES):
                         self._port = None
                         port.close()
+                # A busy serial server accepts and hangs up, and each time is journalled.
+                self._stopping.wait(opened + SHORTEST_SECONDS - time.monotonic())
             self._stopping.wait(RETRY_SECONDS)
 
     def stop(self) -> None:

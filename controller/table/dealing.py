@@ -6,6 +6,10 @@ from controller.table.shoe import count_check, discard_extra, end_burn
 from controller.table.turn import Turn
 from controller.table.wagers import return_slips
 
+CLOSE_MS = 1000
+
+_STALE = "cards came as the link returned, so they may be those of an earlier coup"
+
 
 def card_out(turn: Turn) -> None:
     """A card has left the shoe, so betting closes before anything else is said."""
@@ -29,6 +33,16 @@ def begin_coup(turn: Turn) -> None:
         discard_extra(turn)
     if turn.state.shoe.ended:
         turn.report("after-last-coup", "a coup was dealt after the shoe's last")
+
+
+def doubt_stale_start(turn: Turn) -> None:
+    """A link that comes back may bring what it had kept, of coups that ended without it."""
+    last, woke_ms = turn.state.last, turn.state.woke_ms
+    if last is None or woke_ms is None or turn.now.steady_ms - woke_ms >= CLOSE_MS:
+        return
+    unheard = any(not dealt.drawn for dealt in last.cards.values())
+    if unheard or any(doubt.detail == _STALE for doubt in last.doubts):
+        turn.hold("blind", _STALE)
 
 
 def first_card_missed(turn: Turn) -> None:

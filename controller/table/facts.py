@@ -221,6 +221,7 @@ class Sight:
     disk_ok: bool = True
     felt_stale: bool = True  # the camera has yet to see the last coup's cards cleared
     blind_since_ms: int | None = None
+    last_blind_ms: tuple[int, int] | None = None  # when the last blind spell began and ended
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,13 @@ from controller.game.tableau import SLOTS, Slot
 from controller.table import shoe
 from controller.table.betting import close_betting, forgo_betting
 from controller.table.checks import place_name, verdict_mismatch
-from controller.table.dealing import begin_coup, card_out, first_card_missed, record
+from controller.table.dealing import (
+    begin_coup,
+    card_out,
+    doubt_stale_start,
+    first_card_missed,
+    record,
+)
 from controller.table.ending import abandon, announce, dispute, end_coup
 from controller.table.facts import (
     ErrorsStanding,
@@ -104,6 +110,7 @@ def _begin(turn: Turn, slot: Slot | None) -> None:
     if missed != 0:
         first_card_missed(turn)
     begin_coup(turn)
+    doubt_stale_start(turn)
     state = turn.state
     if missed is None:
         turn.hold("lost-frames", "no draw of this coup was heard")

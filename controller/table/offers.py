@@ -46,6 +46,8 @@ def needs_supervisor(state: State, name: ActionName) -> bool:
     if name == "confirm":
         grave = ("verdict-mismatch", "impossible-card")
         return any(doubt.reason in grave for doubt in state.coup.doubts)
+    if name == "new-shoe":
+        return state.coup.committed or state.shoe.suspect
     return name in ("void", "clear-shoe", "acknowledge")
 
 
@@ -61,6 +63,8 @@ def slot_to_key(state: State) -> Slot | None:
     if found and found.reason == "unreadable-card":
         return found.slot
     cards = state.coup.cards
+    if state.kept and not cards:
+        return "banker_1"
     unknown = (slot for slot in SLOTS if slot in cards and cards[slot].value is None)
     return next(unknown, None) or wanted_slot(state.coup)
 

@@ -4,7 +4,7 @@ from controller.game.cards import Card
 from controller.table import shoe
 from controller.table.betting import close_betting
 from controller.table.checks import known_hands, wanted_slot
-from controller.table.dealing import begin_coup, card_out, record
+from controller.table.dealing import CLOSE_MS, begin_coup, card_out, doubt_stale_start, record
 from controller.table.ending import announce
 from controller.table.facts import ExtraSettled, Queued, Reading, Swiped
 from controller.table.state import State
@@ -12,7 +12,6 @@ from controller.table.turn import Turn
 from firmware_protocol import messages
 
 MOST_QUEUED = 6
-CLOSE_MS = 1000
 
 
 def read(turn: Turn, message: messages.Message) -> None:
@@ -76,6 +75,7 @@ def _take(turn: Turn, card: Card | None) -> None:
     elif not camera_leads(state):
         if not state.coup.cards:
             start(turn)
+            doubt_stale_start(turn)
         queued = turn.state.coup.queued
         slot = None if queued else wanted_slot(turn.state.coup)
         if slot:
@@ -83,7 +83,8 @@ def _take(turn: Turn, card: Card | None) -> None:
         elif len(queued) < MOST_QUEUED:
             turn.emit(Queued((*queued, card)))
         else:
-            _overdraw(turn, card)
+            turn.hold("overdraw", "more cards are out than any coup can take")
+            shoe.set_aside(turn, card)
 
 
 def start(turn: Turn) -> None:
@@ -110,7 +111,7 @@ def place_waiting(turn: Turn) -> None:
         announce(turn)
         state = turn.state
         queued, slot = state.coup.queued, wanted_slot(state.coup)
-        if slot and state.extras:
+        if slot and state.extras and not queued:
             # A misread card was put right, and the extra card was due after all.
             turn.emit(ExtraSettled("dealt"))
             record(turn, Reading(slot, "scanner", "draw", state.extras[0].card))

@@ -52,7 +52,7 @@ def change_shoe(turn: Turn) -> None:
 def stop_betting(turn: Turn, reason: str) -> None:
     """Slips do not pass from one shoe to another. A coup with neither slip nor card never began."""
     close_betting(turn, reason)
-    if turn.state.slips.terminals:
+    if turn.state.slips.terminals or turn.state.coup.committed:
         end_coup(turn, Void("shoe-changed"))
 
 

@@ -14,11 +14,13 @@ from controller.table.inputs import Booted, TailLost
 from controller.table.placing import camera_leads
 from controller.table.rules import SAFE_BLIND_MS
 from controller.table.shoe import carried, start_shoe
+from controller.table.state import State
 from controller.table.turn import Turn
 
 # A record kept elsewhere can lag the numbers that were really sent.
 SEQ_MARGIN = 10_000
 LEDGER_MARGIN = 1_000_000
+GLIMPSE_MS = 2000
 
 
 def boot(turn: Turn, booted: Booted) -> None:
@@ -50,22 +52,38 @@ def witnesses_changed(turn: Turn, *, link_up: bool, camera_ok: bool) -> None:
     old = state.sight
     if (link_up, camera_ok) == (old.link_up, old.camera_ok):
         return
-    since_ms = None if link_up or camera_ok else turn.now.steady_ms
-    sight = replace(old, link_up=link_up, camera_ok=camera_ok, blind_since_ms=since_ms)
+    now_ms, spell = turn.now.steady_ms, old.last_blind_ms
+    since_ms = None
+    if not (link_up or camera_ok):
+        since_ms = _blind_since(state, now_ms)
+    elif old.blind_since_ms is not None:
+        spell = (old.blind_since_ms, now_ms) if state.coup.cards or state.slips.terminals else None
+    sight = replace(
+        old, link_up=link_up, camera_ok=camera_ok, blind_since_ms=since_ms, last_blind_ms=spell
+    )
     if camera_ok and not old.camera_ok and state.rules.scanner != "none" and not state.coup.cards:
         # Any cards that it finds came out unseen, and the scanner must answer for them.
         sight = replace(sight, felt_stale=True)
     turn.emit(SightChanged(sight))
     if since_ms is not None:
         go_blind(turn)
-        if state.coup.cards:
+        if state.coup.cards and ("blind", None) not in state.coup.reported:
             turn.report("blind", "the table lost sight of the cards in mid-coup")
     elif old.blind_since_ms is not None:
-        _see_again(turn, turn.now.steady_ms - old.blind_since_ms)
+        _see_again(turn, now_ms - old.blind_since_ms)
     elif not (link_up or turn.state.watching):
         close_betting(turn, "blind")
     elif not camera_ok and state.rules.scanner == "reader" and camera_leads(state):
         turn.hold("blind", "the camera failed while it stood in for the reader")
+
+
+def _blind_since(state: State, now_ms: int) -> int:
+    """A link that opens, says nothing and soon drops never gave the table its sight back."""
+    if state.sight.last_blind_ms is None:
+        return now_ms
+    began_ms, ended_ms = state.sight.last_blind_ms
+    heard = state.coup.heard_ms is not None and state.coup.heard_ms >= ended_ms
+    return now_ms if heard or now_ms - ended_ms >= GLIMPSE_MS else began_ms
 
 
 def _see_again(turn: Turn, blind_ms: int) -> None:

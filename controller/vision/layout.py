@@ -1,6 +1,7 @@
 """Where the card boxes lie in the picture: `layout.json` and `empty.png` in a profile."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -13,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from controller.errors import CannotRun
 from controller.game.tableau import SLOTS, Slot
+from controller.journal.files import replacing
 
 LAYOUT_FILE = "layout.json"
 EMPTY_FILE = "empty.png"
@@ -110,7 +112,6 @@ def save_layout(profile: Path, layout: Layout, empty: MatLike) -> None:
         LAYOUT_FILE: layout.model_dump_json(indent=1).encode() + b"\n",
     }
     # Both are written before either is replaced, so a full disk leaves the old pair whole.
-    for name, content in contents.items():
-        (profile / f"{name}.new").write_bytes(content)
-    for name in contents:
-        (profile / f"{name}.new").replace(profile / name)
+    with ExitStack() as drafts:
+        for name, content in reversed(contents.items()):
+            drafts.enter_context(replacing(profile / name)).write_bytes(content)

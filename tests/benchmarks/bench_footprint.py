@@ -122,9 +122,11 @@ def main():
     parser.add_argument("--dealt-coups", type=int, default=100_000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, closing(Rig(Path(folder))) as rig:
-        start_up(rig, options.journal_coups)
+        if options.journal_coups:
+            start_up(rig, options.journal_coups)
         idle(rig)
-        memory(rig, options.dealt_coups)
+        if options.dealt_coups:
+            memory(rig, options.dealt_coups)
 
 
 if __name__ == "__main__":

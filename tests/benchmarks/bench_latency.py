@@ -58,7 +58,9 @@ class Stopwatch:
         self._client.loop_stop()
 
 
-def race(rig, coups, before_verdict=lambda cards: None, after_result=lambda: None):
+def race(
+    rig, coups, before_verdict=lambda cards: None, after_result=lambda: None, settle_seconds=0
+):
     """Time each coup's verdict through the running daemon, and then through the floor."""
     times = {"floor": [], "tableside": []}
     with ExitStack() as stack:
@@ -79,6 +81,7 @@ def race(rig, coups, before_verdict=lambda cards: None, after_result=lambda: Non
                 first, *repeats = rig.encoder.encode(verdict)
                 times["tableside"].append(watch.time(rig.line, first))
                 rig.line.write(b"".join(repeats))
+                time.sleep(settle_seconds)
                 times["floor"].append(watch.time(line, first))
                 after_result()
     return times

@@ -14,6 +14,7 @@ from controller.table.inputs import (
     TailLost,
 )
 from controller.table.view import console_view
+from firmware_protocol import PROTOCOLS
 from firmware_protocol import messages as m
 from tests.support.coups import NATURAL, TIE, shoe_messages
 from tests.support.table import Table
@@ -193,3 +194,68 @@ def test_a_kept_card_can_be_discarded_after_all():
     table.wait(3)
     table.read(TIE)
     assert (table.results[1], table.state.shoe.discarded) == ("4D 3S / 5S 2C", 1)
+
+
+def test_a_flapping_link_is_one_blind_spell():
+    table = Table()
+    table.scan(*shoe_messages(NATURAL, withheld=True)[:2])
+    for _ in range(15):
+        table.give(LinkChanged(up=False))
+        table.wait(1)
+        table.give(LinkChanged(up=True))
+    table.scan(*shoe_messages(TIE, withheld=True)[2:])
+    assert (table.results, table.phase, table.reasons()) == ([], "held", ["blind"] * 2)
+
+
+@pytest.mark.parametrize("scanner", ["shoe", "reader"])
+def test_what_a_returning_link_had_kept_gets_no_second_result(scanner):
+    table = Table(scanner=scanner)
+    table.give(LinkChanged(up=False))
+    for cards in (NATURAL, TIE):
+        for card in cards.split():
+            table.act("key-card", card=card)
+        table.act("confirm")
+    table.give(LinkChanged(up=True))
+    table.deal(NATURAL)
+    table.deal(TIE)
+    assert (len(table.results), table.phase) == (2, "held")
+
+
+def test_a_card_past_a_full_queue_does_not_jump_it():
+    table = Table(scanner="reader", reveal="hands")
+    table.read("2S 3H 2D 2C 5S 2H KS KH QD QC 8D")
+    while "turn" in table.actions:
+        table.act("turn")
+    assert table.results == []
+    table.act("confirm")
+    assert table.results == ["2S 2D 5S / 3H 2C 2H"]
+
+
+def test_changing_the_shoe_is_no_way_round_a_supervisor():
+    table = Table()
+    table.scan(m.Drawn("player_1", "AS"))
+    table.act("take-back", supervisor=False)
+    assert table.attempt("new-shoe", supervisor=False) == "supervisor"
+    table.act("new-shoe")
+    assert table.reasons("void") == ["shoe-changed"]
+
+    table = Table(decks=1)
+    table.deal(NATURAL)
+    table.deal(NATURAL)
+    table.act("confirm")
+    assert table.attempt("new-shoe", supervisor=False) == "supervisor"
+
+
+def test_the_card_keyed_after_a_kept_one_is_bankers():
+    table = Table(scanner="reader", confirm=True)
+    table.read(NATURAL + " 7S")
+    table.act("keep-extra")
+    table.act("confirm")
+    table.act("key-card", card="5H", slot=console_view(table.state)["key_slot"])
+    assert (table.view["player"], table.view["banker"]) == (["7S"], ["5H"])
+
+
+def test_a_word_with_one_bad_byte_is_not_read_as_the_card_that_ends_it():
+    frames = PROTOCOLS["lines"].decoder().feed(b"NOR\xc5AD\r\n")
+    assert frames
+    assert not any(isinstance(frame.message, m.Read) for frame in frames[:1])
