@@ -119,7 +119,7 @@ class Reader:
 def _is_a_card(corners: Corners) -> bool:
     """As against one stray mark, which is not worth a dealer's attention."""
     looks = [one.look for one in corners]
-    return len(looks) > 1 or looks[0].ranks[NO_INDEX] < 0.05 or looks[0].chances.max() > 0.6
+    return len(looks) > 1 or looks[0].ranks[NO_INDEX] < 0.02 or looks[0].chances.max() > 0.6
 
 
 def _counted_once(cards: list[_Seen]) -> list[_Seen]:

@@ -10,12 +10,15 @@ import numpy as np
 from controller.vision.reading.index import Floats, Picture, Pose, Pyramid, moved, pitch
 from controller.vision.reading.networks import NO_INDEX, Classifier, Finder, Look, distinct
 
+Candidate = tuple[float, Pose]  # with the finder's score
+
 _FIRST_AREA = 640 * 360
 _LARGEST_AREA = 4_000_000
 # The finder knows pitches from 4.5 to 24 pixels, so scales three times apart overlap well.
 _COARSER = 3
+_TOO_LARGE = 20
 _SMALLEST_SIDE = 32
-_LEAST_SCORE = 0.15
+_LEAST_SCORE = 0.2
 _MOST_CANDIDATES = 400
 _MOST_LOOKS = 4
 _LEAST_PITCH = 5.5
@@ -53,11 +56,12 @@ def search(
     scale, finest = (
         min(1.0, (area / (height * width)) ** 0.5) for area in (_FIRST_AREA, _LARGEST_AREA)
     )
-    poses, coarser = [], scale
+    candidates, coarser = _candidates(pyramid, finder, scale), scale / _COARSER
     while min(height, width) * coarser >= _SMALLEST_SIDE:
-        poses += _candidates(pyramid, finder, coarser)
+        large = _candidates(pyramid, finder, coarser)
+        candidates += [one for one in large if pitch(one[1]) * coarser > _TOO_LARGE / _COARSER]
         coarser /= _COARSER
-    found = _centred(pyramid, classifier, poses, [])
+    found = _centred(pyramid, classifier, candidates, [])
     yield scale, found
     while scale < finest:
         scale = min(finest, scale * 2)
@@ -65,21 +69,23 @@ def search(
         yield scale, found
 
 
-def _candidates(pyramid: Pyramid, finder: Finder, scale: float) -> list[Pose]:
+def _candidates(pyramid: Pyramid, finder: Finder, scale: float) -> list[Candidate]:
     height, width = pyramid.level(0).shape[:2]
     size = max(1, round(width * scale)), max(1, round(height * scale))
     image = cv2.resize(pyramid.level(int(np.log2(1 / scale) + 1e-6)), size)
-    poses = [pose / scale for _, pose in finder.find(image, _LEAST_SCORE)[:_MOST_CANDIDATES]]
-    for pose in poses:
+    found = finder.find(image, _LEAST_SCORE)[:_MOST_CANDIDATES]
+    for _, pose in found:
+        pose /= scale
         pose[:, 2] += (1 / scale - 1) / 2
-    return poses
+    return found
 
 
 def _centred(
-    pyramid: Pyramid, classifier: Classifier, poses: list[Pose], known: list[Sighting]
+    pyramid: Pyramid, classifier: Classifier, candidates: list[Candidate], known: list[Sighting]
 ) -> list[Sighting]:
     """`known`, and the candidates that prove to be indices as the classifier homes in on them."""
     found = list(known)
+    poses = [pose for _, pose in sorted(candidates, key=lambda one: -one[0])]
     for number in range(1, _MOST_LOOKS + 1):
         clear = [one.pose for one in found if one.look.legible > 0.9]
         fresh = [poses[at - len(clear)] for at in distinct(clear + poses) if at >= len(clear)]

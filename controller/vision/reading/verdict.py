@@ -11,7 +11,7 @@ from controller.vision.reading.index import Floats
 from controller.vision.reading.networks import Look
 
 _BEYOND_DOUBT = 0.99
-_SUPPORT = 0.7
+_LEADING, _SUPPORT = 0.95, 0.7
 _RIVAL_SHARE = 0.14
 
 # Correlations with the enrolled deck. Below the first, this is another deck, or too poor a picture
@@ -64,4 +64,4 @@ def sure_card(corners: Floats) -> Card | None:
     # A second corner shows that the first is whole and is an index. It says little of which card
     # that is, since the blur that makes a club of one spade does the same to the other.
     chances = clear[:, best] / (clear.sum(axis=1) if len(clear) > 1 else 1)
-    return card if (chances > _BEYOND_DOUBT).any() else None
+    return card if ((chances > _BEYOND_DOUBT) & (clear[:, best] > _LEADING)).any() else None

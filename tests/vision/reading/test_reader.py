@@ -19,14 +19,27 @@ def cards(reader, image):
 
 
 def test_reads_every_card_in_a_box_crop_at_any_angle_and_size(reader):
+    doubted = []
     for number, card in enumerate(DECK):
         length = 110 + number * 37 % 190
         side = round(length * 1.3)
         crop = photo((card, side / 2, side / 2, number * 47), size=(side, side), length=length)
         cv2.rectangle(crop, (2, 2), (side - 3, side - 3), (120, 205, 225), 2)
         (found,) = reader.read(crop)
-        assert (found.card, found.guesses[0], len(found.guesses)) == (card, card, 3)
+        assert found.card in (card, None)
+        assert (found.guesses[0], len(found.guesses)) == (card, 3)
         assert found.centre == pytest.approx((side / 2, side / 2), abs=length / 8)
+        if found.card is None:
+            doubted.append(card)
+    # This typeface's J has a bar like a flat-topped 3, and needs enrolment to be sure.
+    assert set(doubted) <= {"JC", "JS"}
+
+
+def test_enrolment_settles_a_doubtful_typeface():
+    reader = Reader()
+    assert reader.enrol(row("JC", "JS", "3C"), ["JC", "JS", "3C"]) == ["JC", "JS", "3C"]
+    turned = photo(("JC", 130, 200, 40), ("3C", 320, 200, 170), ("JS", 510, 200, 260), length=160)
+    assert cards(reader, turned) == ["JC", "3C", "JS"]
 
 
 @pytest.mark.parametrize("face", [artwork.face, four_cornered])

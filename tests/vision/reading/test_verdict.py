@@ -15,7 +15,9 @@ def corners(*each):
     [
         (corners({"6S": 0.999}), "6S"),
         (corners({"6S": 0.9}), None),
-        (corners({"6S": 0.93}, {"6S": 0.9}), "6S"),
+        (corners({"6S": 0.97}), None),
+        (corners({"6S": 0.97}, {"6S": 0.9}), "6S"),
+        (corners({"6S": 0.97, "6C": 0.03}, {"6S": 0.97, "6C": 0.03}), None),
         (corners({"6S": 0.999}, {}), "6S"),
         (corners({"6S": 0.999}, {"6C": 0.8}), None),
         (corners({"6S": 0.6, "6C": 0.4}, {"6S": 0.6, "6C": 0.4}), None),
