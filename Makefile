@@ -9,7 +9,7 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	@$(BIN)/python -m compileall -q controller firmware_protocol calibration
-	$(BIN)/pytest -n 3 --dist worksteal
+	$(BIN)/pytest -n 4 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -30,7 +30,7 @@ from controller.mqtt.wire import Wire
 from controller.table.inputs import Bet
 
 GOODBYE_SECONDS = 1.0
-IDLE_MS = 100
+IDLE_MS = 250
 PACING_MS = 4
 FLOOD_PAUSE_SECONDS = 0.001
 MOST_READS = 16  # before what waits to be sent has its turn

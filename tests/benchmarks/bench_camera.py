@@ -64,7 +64,7 @@ def shuffled(seed, decks):
 
 def shoe(seed, decor, face_down):
     studio = Studio(seed, decor)
-    tracker = Tracker(View(*studio.calibrate()), Reader(None), Felt(()))
+    tracker = Tracker(View(*studio.calibrate()), Reader(studio.enrolled()), Felt(()))
     counts, frames, faults = Counter(), 0, 0
     for coup in shuffled(seed, 2):
         felts = []

@@ -14,6 +14,7 @@ import pytest
 
 from controller.game.felt import Box, Felt
 from controller.simulator.camera import SimulatedCamera
+from controller.simulator.camera.studio import LOOKALIKES
 from controller.vision.reading import Deck
 from controller.vision.supervisor import Camera
 from tests.support.waiting import wait_for
@@ -55,7 +56,7 @@ def test_a_card_is_reported_with_its_picture_and_learnt(table, tmp_path):
         assert felt.boxes == (Box("player_1", "up", "7H"),)
         assert cv2.imread(str(tmp_path / "pictures" / felt.picture)).shape == (720, 1280, 3)
         camera.teach("player_1", "7H")
-        wait_for(lambda: Deck.load(table.profile).known == {"7H"})
+        wait_for(lambda: Deck.load(table.profile).known == {"7H", *LOOKALIKES})
 
         table.freeze()
         assert hear() == "frozen"

@@ -17,6 +17,7 @@ from controller.simulator.camera import artwork
 from controller.simulator.camera.artwork import LENGTH, WIDTH, Colour
 from controller.vision.layout import Layout, Point, Quad, carry, points, quad, save_layout
 from controller.vision.markers import MARKER_IDS, find_markers, marker_cells
+from controller.vision.reading import Deck, Reader
 
 SIZE = (1280, 720)
 TABLE = (900, 560)
@@ -34,6 +35,8 @@ BOX_MARGIN = 11
 MARKER_CORNERS = ((140, 105), (715, 105), (700, 400), (155, 400))
 SHOULDER = (450.0, -260.0)
 PRINT: Colour = (120, 205, 225)
+# This typeface's J has a bar like a flat-topped 3, so the reader is unsure until it is shown both.
+LOOKALIKES = ("JC", "JS", "3C")
 
 Limbs = Sequence[tuple[Point, Point, float]]
 
@@ -113,6 +116,13 @@ class Studio:
 
     def write_profile(self, profile: Path) -> None:
         save_layout(profile, *self.calibrate())
+        self.enrolled().save(profile)
+
+    def enrolled(self) -> Deck:
+        deck = Deck()
+        laid = tuple(Laid(card, (250 + 200 * at, 280), 3) for at, card in enumerate(LOOKALIKES))
+        Reader(deck).enrol(self._render(Scene(laid)), LOOKALIKES)
+        return deck
 
     def _render(self, scene: Scene) -> MatLike:
         right, down, degrees = scene.nudge

@@ -1,7 +1,6 @@
 """An enrolled deck: pictures of each card's index, as this table's camera sees them."""
 
 import io
-import os
 import zipfile
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from controller.errors import CannotRun
 from controller.game.cards import DECK, RANKS, SUITS, Card
+from controller.journal.files import make_folder, replacing
 from controller.vision.reading.index import PATCH, Floats, Picture
 
 FILE = "deck.npz"
@@ -67,20 +67,13 @@ class Deck:
 
     def save(self, profile_dir: Path) -> None:
         path = profile_dir / FILE
-        draft = path.with_name(f"{FILE}.{os.getpid()}.new")
         cards = np.array([card for card, _ in self._all()], "U2")
         patches = np.array([patch for _, patch in self._all()], np.uint8)
-        try:
-            profile_dir.mkdir(parents=True, exist_ok=True)
-            with draft.open("wb") as file:
-                np.savez(
-                    file, version=VERSION, cards=cards, patches=patches.reshape(-1, PATCH, PATCH, 3)
-                )
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        except OSError as error:
-            raise CannotRun(f"cannot write {path}: {error.strerror}") from error
+        make_folder(profile_dir)
+        with replacing(path) as draft, draft.open("wb") as file:
+            np.savez(
+                file, version=VERSION, cards=cards, patches=patches.reshape(-1, PATCH, PATCH, 3)
+            )
 
     @classmethod
     def load(cls, profile_dir: Path) -> "Deck":

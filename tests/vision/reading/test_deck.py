@@ -78,5 +78,5 @@ def test_a_newer_or_unsound_deck_is_refused(saved, contents, message):
 
 
 def test_a_folder_that_cannot_be_made_is_named(saved):
-    with pytest.raises(CannotRun, match="cannot write"):
+    with pytest.raises(CannotRun, match="cannot make the folder"):
         Deck().save(saved / "inside")
