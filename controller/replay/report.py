@@ -1,9 +1,10 @@
 """What a replay found: the table's events, or a readable line for each coup."""
 
-import json
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Literal
+
+from pydantic_core import to_json
 
 from controller.game.cards import Card
 from controller.game.tableau import hands_of
@@ -113,7 +114,7 @@ class Report:
             message["place"] = place
         if self._file:
             message["file"] = self._file
-        self._write(json.dumps(message) + "\n")
+        self._write(to_json(message, ensure_ascii=True).decode() + "\n")
 
     def _result(self, entry: Entry, result: Result, place: str) -> None:
         if self._record_at_fault:

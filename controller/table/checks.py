@@ -16,6 +16,8 @@ from firmware_protocol.messages import Verdict
 Hands = tuple[tuple[Card, ...], tuple[Card, ...]]
 FIRST_FOUR = SLOTS[:4]
 
+_breach = lru_cache(maxsize=4)(breach)  # several checks ask in turn
+
 
 class Fault(NamedTuple):
     """Something about the cards that must change before there can be a result."""
@@ -30,6 +32,7 @@ def place_name(slot: Slot) -> str:
     return f"{hand.title()}'s {('first', 'second', 'third')[int(count) - 1]} card"
 
 
+@lru_cache(maxsize=4)
 def result_of(player: tuple[Card, ...], banker: tuple[Card, ...]) -> Result:
     player_total, banker_total = total(player), total(banker)
     return Result(
@@ -51,7 +54,7 @@ def known_hands(coup: Coup) -> Hands | None:
     return _hands_of(tuple([(slot, dealt.public) for slot, dealt in coup.cards.items()]))
 
 
-@lru_cache(maxsize=4)  # several checks ask in turn
+@lru_cache(maxsize=4)
 def _hands_of(cards: tuple[tuple[Slot, Card | None], ...]) -> Hands | None:
     laid = {slot: card for slot, card in cards if card}
     if len(laid) < len(cards) or not all(slot in laid for slot in FIRST_FOUR):
@@ -62,7 +65,7 @@ def _hands_of(cards: tuple[tuple[Slot, Card | None], ...]) -> Hands | None:
 def complete_hands(coup: Coup) -> Hands | None:
     """Both hands, if they are a whole, legal and undisputed coup."""
     hands = known_hands(coup)
-    if hands is None or breach(*hands) or any(dealt.disputed for dealt in coup.cards.values()):
+    if hands is None or _breach(*hands) or any(dealt.disputed for dealt in coup.cards.values()):
         return None
     return hands
 
@@ -75,7 +78,7 @@ def wanted_slot(coup: Coup) -> Slot | None:
     hands = known_hands(coup)
     if hands is None:
         return None
-    broken = breach(*hands, final=False)
+    broken = _breach(*hands, final=False)
     if broken is None:
         return next_slot(*hands)
     # With frames lost, Banker's third card may well have followed an unreported one.
@@ -88,6 +91,8 @@ _SKIPPED = ("wrong-hand", "banker_3")
 def fault(state: State) -> Fault | None:
     coup = state.coup
     for slot, dealt in coup.cards.items():
+        if dealt.scanner and not dealt.camera:
+            continue
         if dealt.disputed:
             scanned = "another card" if state.concealing else dealt.scanner
             readings = f"the scanner read {scanned}, the camera {dealt.camera}"
@@ -96,7 +101,7 @@ def fault(state: State) -> Fault | None:
             return Fault("unreadable-card", slot, f"{place_name(slot)} was not read")
 
     hands = known_hands(coup)
-    broken = breach(*hands, final=False) if hands else None
+    broken = _breach(*hands, final=False) if hands else None
     if broken is None and not coup.final and not _out_of_cards(state):
         return None
     wanted = wanted_slot(coup)
@@ -106,7 +111,7 @@ def fault(state: State) -> Fault | None:
         return Fault("too-few-cards", None, "the shoe has no card left to finish the coup")
     if coup.lost or not any(slot in coup.cards for slot in SLOTS[: SLOTS.index(wanted)]):
         return Fault("unreadable-card", wanted, f"{place_name(wanted)} was never reported")
-    missing = breach(*hands) if hands else None
+    missing = _breach(*hands) if hands else None
     return Fault("missing-card", wanted, missing.rule if missing else "each hand takes two cards")
 
 

@@ -42,6 +42,8 @@ def review(turn: Turn) -> None:
 def announce(turn: Turn) -> None:
     face_up = turn.state.rules.reveal == "as-drawn"
     for slot, dealt in turn.state.coup.cards.items():
+        if dealt.public and dealt.public == dealt.scanner and not (dealt.camera or dealt.keyed):
+            continue
         card = dealt.value if face_up or dealt.turned else None
         if dealt.disputed and not face_up:
             card = dealt.camera  # the scanner's may be that of a card still face down

@@ -10,7 +10,7 @@ from controller.game.tableau import Slot
 from controller.table import facts
 from controller.table.entries import Entry
 from controller.table.facts import Flag, Result, Void
-from controller.table.state import Coup, Dealt, Shoe, Slips, State, Timer
+from controller.table.state import Coup, Dealt, Shoe, Slips, State, Timer, changed
 
 # A shoe holds at most 104 coups. These bound a shoe that nobody ever changes.
 MOST_OUTCOMES = 208
@@ -28,10 +28,10 @@ def evolve(state: State, entry: Entry) -> State:
         return state
     state = _FOLDS[type(fact)](state, fact, entry)
     if entry.number is None:
-        return state._replace(version=state.version + 1)
+        return changed(state, version=state.version + 1)
     if fact.kind == "ledger":
-        return state._replace(ledger=entry.number)
-    return state._replace(seq=entry.number, version=state.version + 1)
+        return changed(state, ledger=entry.number)
+    return changed(state, seq=entry.number, version=state.version + 1)
 
 
 def _folds(fold: Callable[[State, Any, Entry], State]) -> Callable[[State, Any, Entry], State]:
@@ -41,7 +41,7 @@ def _folds(fold: Callable[[State, Any, Entry], State]) -> Callable[[State, Any, 
 
 
 def _coup(state: State, **changes: Any) -> State:
-    return state._replace(coup=state.coup._replace(**changes))
+    return changed(state, coup=changed(state.coup, **changes))
 
 
 def _shoe(state: State, **changes: Any) -> State:
@@ -50,7 +50,7 @@ def _shoe(state: State, **changes: Any) -> State:
 
 def _card(state: State, slot: Slot, **changes: Any) -> State:
     cards = state.coup.cards
-    return _coup(state, cards={**cards, slot: cards[slot]._replace(**changes)})
+    return _coup(state, cards={**cards, slot: changed(cards[slot], **changes)})
 
 
 def _counted(seen: Mapping[Card, int], cards: Iterable[Card | None]) -> dict[Card, int]:
@@ -148,18 +148,18 @@ def _reading(state: State, fact: facts.Reading, entry: Entry) -> State:
     coup = state.coup
     dealt = coup.cards.get(fact.slot) or Dealt()
     if fact.source == "dealer":
-        dealt = dealt._replace(keyed=fact.card)
+        dealt = changed(dealt, keyed=fact.card)
     elif fact.how == "draw":
-        dealt = dealt._replace(scanner=fact.card or dealt.scanner, drawn=True)
+        dealt = changed(dealt, scanner=fact.card or dealt.scanner, drawn=True)
     elif fact.how == "show":
-        dealt = dealt._replace(scanner=fact.card or dealt.scanner, shown=True)
+        dealt = changed(dealt, scanner=fact.card or dealt.scanner, shown=True)
     elif fact.how == "down":
-        dealt = dealt._replace(sighted="down")
+        dealt = changed(dealt, sighted="down")
     else:
-        dealt = dealt._replace(sighted="up", camera=fact.card, guesses=fact.guesses, turned=True)
+        dealt = changed(dealt, sighted="up", camera=fact.card, guesses=fact.guesses, turned=True)
     heard_ms = entry.at.steady_ms if fact.source == "scanner" else coup.heard_ms
-    coup = coup._replace(cards={**coup.cards, fact.slot: dealt}, heard_ms=heard_ms, committed=True)
-    return state._replace(coup=coup, trailing=False, kept=state.kept if state.coup.cards else None)
+    coup = changed(coup, cards={**coup.cards, fact.slot: dealt}, heard_ms=heard_ms, committed=True)
+    return changed(state, coup=coup, trailing=False, kept=state.kept if state.coup.cards else None)
 
 
 @_folds

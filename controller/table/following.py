@@ -32,6 +32,7 @@ from controller.table.wagers import return_slips
 from firmware_protocol import messages
 
 _OVERDRAW, _BUTTON_MISUSED = 2, 3
+_AFTER = {slot: set(SLOTS[at + 1 :]) for at, slot in enumerate(SLOTS)}
 _SUPERSEDED = "a new coup began before this one had a result"
 
 
@@ -84,24 +85,26 @@ def _drawn(turn: Turn, slot: Slot, card: Card | None) -> None:
     coup = turn.state.coup
     if not coup.cards:
         _begin(turn, slot)
-    elif any(later in coup.cards and coup.cards[later].drawn for later in _after(slot)):
+    elif _a_later_card_was_drawn(coup, slot):
         turn.hold("wrong-hand", f"{place_name(slot)} was drawn out of turn", slot)
     record(turn, Reading(slot, "scanner", "draw", card))
 
 
-def _after(slot: Slot) -> tuple[Slot, ...]:
-    return SLOTS[SLOTS.index(slot) + 1 :]
+def _a_later_card_was_drawn(coup: Coup, slot: Slot) -> bool:
+    return any(coup.cards[later].drawn for later in _AFTER[slot] & coup.cards.keys())
 
 
 def _belongs_to_a_later_coup(coup: Coup, slot: Slot) -> bool:
-    if not coup.cards:
+    cards = coup.cards
+    if not cards:
         return False
-    heard = [place for place, dealt in coup.cards.items() if dealt.drawn]
-    if coup.final or slot in heard or any(dealt.shown for dealt in coup.cards.values()):
+    if coup.final or (slot in cards and cards[slot].drawn):
+        return True
+    if any(dealt.shown for dealt in cards.values()):
         return True
     if slot == "player_1":
-        return bool(heard) or len(coup.cards) > 1
-    return bool(coup.lost) and any(later in heard for later in _after(slot))
+        return len(cards) > 1 or any(dealt.drawn for dealt in cards.values())
+    return bool(coup.lost) and _a_later_card_was_drawn(coup, slot)
 
 
 def _begin(turn: Turn, slot: Slot | None) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from controller.game.cards import Card
 from controller.game.tableau import Slot
@@ -162,3 +162,18 @@ class State(NamedTuple):
     def watching(self) -> bool:
         """The camera would see a card land."""
         return self.sight.camera_ok and not self.sight.felt_stale
+
+
+_Part = TypeVar("_Part", Dealt, Coup, State)
+_PLACES = {
+    part: {name: at for at, name in enumerate(part._fields)} for part in (Dealt, Coup, State)
+}
+
+
+def changed(part: _Part, **changes: object) -> _Part:
+    """`_replace` in half the time, for the folds that every card goes through."""
+    values: list[object] = [*part]
+    places = _PLACES[type(part)]
+    for name in changes:
+        values[places[name]] = changes[name]
+    return tuple.__new__(type(part), values)

@@ -140,7 +140,9 @@ class Dealer:
         if kept and kept.seen_ms:
             coup.known_ms = kept.seen_ms
             overdraw_unheard = house.shoe and bool(world.lingering - OVERDRAWS)
-            coup.kept_unheard = overdraw_unheard and not world.line.last_was_heard
+            # A frame that waits in the port for a dead daemon can still die with the next.
+            arrived = world.line.last_was_heard and world.machine.engine is not None
+            coup.kept_unheard = overdraw_unheard and not arrived
         elif kept and not house.shoe:
             coup.known_ms += 2000  # it lies face down until the next card is read
         elif house.camera and (unheard or not world.line.last_was_heard):

@@ -59,7 +59,9 @@ class Line:
                 copies[at] = self._damaged(copies[at])
         world.say("scanner", message, "(lost)" if silent else "")
         heard = self._deliver(b"".join(copies))
-        self.last_was_heard = heard and not silent
+        # After exactly nine lost frames, a frame can equal the last one heard, and is a repeat.
+        repeat = world.house.shoe and frame == self._last_heard
+        self.last_was_heard = heard and not (silent or repeat)
         if silent:
             self.silent_since_ms = self.silent_since_ms or world.clock.ms
         elif heard:

@@ -172,7 +172,8 @@ class World:
             for entry in outcome.entries:
                 fact = entry.fact
                 if self.secrets.any and fact.kind != "note":
-                    self.secrets.check(repr(fact), "an event")
+                    # `unsent` holds old results, each checked when it was given.
+                    self.secrets.check(repr(vars(fact) | {"unsent": ()}), "an event")
                 if type(fact) is SlipAccepted:
                     self.books.taken(outcome.given)
                 elif type(fact) is Irregularity:
