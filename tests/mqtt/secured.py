@@ -4,7 +4,7 @@ import subprocess
 
 from tests.mqtt.floor import Broker
 from tests.support.shared import ROOT, program
-from tests.support.waiting import free_port
+from tests.support.waiting import free_port, is_listening, wait_for
 
 SHIPPED = ROOT / "systemd" / "mosquitto"
 USERS = ("a", "b", "wallet", "pit")
@@ -49,6 +49,11 @@ class Central(Broker):
             "listener 8884": f"listener {self.tables_port} 127.0.0.1",
         }
         super().__init__(folder, _shipped("tableside.conf", folder, listeners))
+
+    def start(self):
+        super().start()
+        wait_for(lambda: is_listening(self.tables_port), "Mosquitto's second listener")
+        return self
 
     def user(self, name):
         login = {"username": name, "password": f"{name}-secret"}

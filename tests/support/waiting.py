@@ -1,5 +1,13 @@
+import contextlib
+import itertools
+import os
 import socket
 import time
+
+# Below the range that the kernel gives to connections, and a block for each process, so that
+# nobody takes a port between its choice and its use, or while its server restarts.
+_FIRST_PORT = 10_000 + os.getpid() % 44 * 500
+_PORTS = itertools.cycle(range(_FIRST_PORT, _FIRST_PORT + 500))
 
 
 def wait_for(condition, what="a condition", timeout=30):
@@ -14,9 +22,10 @@ def wait_for(condition, what="a condition", timeout=30):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    for port in _PORTS:
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
 
 
 def is_listening(port):
