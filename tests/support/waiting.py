@@ -22,10 +22,11 @@ def wait_for(condition, what="a condition", timeout=30):
 
 
 def free_port():
-    for port in _PORTS:
+    for port in itertools.islice(_PORTS, 500):
         with socket.socket() as probe, contextlib.suppress(OSError):
             probe.bind(("127.0.0.1", port))
             return port
+    raise OSError("no port is free")
 
 
 def is_listening(port):
