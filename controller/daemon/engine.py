@@ -29,6 +29,7 @@ from controller.table.inputs import (
     TailLost,
 )
 from controller.table.rules import HouseRules
+from controller.table.sight import last_sighted
 from controller.table.view import public_view
 from controller.words import worded
 from firmware_protocol.messages import Decoder
@@ -81,7 +82,7 @@ class Engine:
     def pulse(self, now: Moment) -> Pulse:
         state = self.state
         if state.sight.blind_since_ms is None and state.sight.disk_ok:
-            self._sighted_ms = now.steady_ms
+            self._sighted_ms = last_sighted(state, now.steady_ms)
         return Pulse(
             seq=state.seq,
             ledger=state.ledger,

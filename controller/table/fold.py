@@ -80,6 +80,8 @@ def _configured(state: State, fact: facts.Configured, entry: Entry) -> State:
     # The steady clock may have started again, so nothing timed by it survives.
     if state.coup.heard_ms is not None:
         state = _coup(state, heard_ms=entry.at.steady_ms)
+    if state.last:
+        state = state._replace(last=state.last._replace(heard_ms=None))
     return state._replace(
         rules=fact.rules, timer=None, swipe=None, repeat_ms=None, bunched_ms=None, woke_ms=None
     )

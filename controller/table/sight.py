@@ -55,9 +55,11 @@ def witnesses_changed(turn: Turn, *, link_up: bool, camera_ok: bool) -> None:
     now_ms, spell = turn.now.steady_ms, old.last_blind_ms
     since_ms = None
     if not (link_up or camera_ok):
-        since_ms = _blind_since(state, now_ms)
+        since_ms = last_sighted(state, now_ms)
     elif old.blind_since_ms is not None:
-        spell = (old.blind_since_ms, now_ms) if state.coup.cards or state.slips.terminals else None
+        at_stake = state.coup.cards or state.slips.terminals
+        may_drift = state.rules.scanner == "reader" and state.has_dealt
+        spell = (old.blind_since_ms, now_ms) if at_stake or may_drift else None
     sight = replace(
         old, link_up=link_up, camera_ok=camera_ok, blind_since_ms=since_ms, last_blind_ms=spell
     )
@@ -77,12 +79,15 @@ def witnesses_changed(turn: Turn, *, link_up: bool, camera_ok: bool) -> None:
         turn.hold("blind", "the camera failed while it stood in for the reader")
 
 
-def _blind_since(state: State, now_ms: int) -> int:
+def last_sighted(state: State, now_ms: int) -> int:
     """A link that opens, says nothing and soon drops never gave the table its sight back."""
     if state.sight.last_blind_ms is None:
         return now_ms
     began_ms, ended_ms = state.sight.last_blind_ms
-    heard = state.coup.heard_ms is not None and state.coup.heard_ms >= ended_ms
+    heard = any(
+        coup and coup.heard_ms is not None and coup.heard_ms >= ended_ms
+        for coup in (state.coup, state.last)
+    )
     return now_ms if heard or now_ms - ended_ms >= GLIMPSE_MS else began_ms
 
 

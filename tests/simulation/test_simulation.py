@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.simulation.dealer import Dealer
 from tests.simulation.house import RIGS
 from tests.simulation.plants import PLANTS
 from tests.simulation.promises import Broken
@@ -31,6 +32,21 @@ def test_a_start_on_a_full_disk_can_be_replayed():
     world.clock.wait(10_000)
     assert world.machine.screen()["prompt"]["why"] == "why.was-blind"
     check_replay(world.machine.engine.journal)
+
+
+@pytest.mark.parametrize(("glimpse_ms", "blind_ms"), [(1000, 19_000), (5000, 9000)])
+def test_a_restart_just_after_a_blind_spell_is_part_of_it(glimpse_ms, blind_ms):
+    world = World(RIGS.index("lines"), faults=(), settings={"confirm_results": False})
+    machine = world.machine
+    machine.start()
+    Dealer(world).deal_coup()
+    machine.kill("killed", away_ms=9000)
+    world.clock.wait(9000 + glimpse_ms)
+    machine.kill("killed", away_ms=9000)
+    world.clock.wait(9000)
+    began_ms, ended_ms = machine.engine.state.sight.last_blind_ms
+    assert ended_ms - began_ms == blind_ms
+    check_replay(machine.engine.journal)
 
 
 @pytest.mark.parametrize("name", PLANTS)

@@ -207,6 +207,23 @@ def test_a_flapping_link_is_one_blind_spell():
     assert (table.results, table.phase, table.reasons()) == ([], "held", ["blind"] * 2)
 
 
+@pytest.mark.parametrize(("glimpse", "phase"), [(1, "held"), (5, "betting")])
+def test_two_blind_spells_between_coups_add_up_for_a_plain_reader(glimpse, phase):
+    table = Table(scanner="reader", confirm=False)
+    table.read(NATURAL)
+    table.wait(5)
+    table.give(LinkChanged(up=False))
+    table.wait(9)
+    table.give(LinkChanged(up=True))
+    table.wait(glimpse)
+    table.give(LinkChanged(up=False))
+    table.wait(9)
+    table.give(LinkChanged(up=True))
+    table.wait(2)
+    table.read(TIE)
+    assert table.phase == phase
+
+
 @pytest.mark.parametrize("scanner", ["shoe", "reader"])
 def test_what_a_returning_link_had_kept_gets_no_second_result(scanner):
     table = Table(scanner=scanner)
