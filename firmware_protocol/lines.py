@@ -32,6 +32,15 @@ def _is_damaged_word(text: bytes) -> bool:
     return letters >= 3 and len(text) - letters <= 1
 
 
+def _after_noise(text: bytes) -> bytes:
+    return _NOISE.split(text)[-1]
+
+
+def _ends_in_a_word(noise: bytes) -> bool:
+    """Noise in front of `NOREAD`, whole or damaged, must not make it noise in front of `AD`."""
+    return bool(_WORDS.search(_after_noise(noise))) or _is_damaged_word(noise[-4:])
+
+
 class Decoder(PlainDecoder):
     """A table of `codes` replaces the built-in ones, so that a misread cannot land on those."""
 
@@ -66,7 +75,8 @@ class Decoder(PlainDecoder):
         self.frames += 1
         at = len(piece.rstrip(PADDING)) - len(code)
         found = [m.Frame(self._known[code], piece[at:], offset + at)]
-        if self._began_a_code(line[: -len(code)]):
+        before = line[: -len(code)]
+        if self._began_a_code(before) or _ends_in_a_word(before):
             found.insert(0, m.Frame(m.Garbled(), piece[:at], offset))
         return found
 
@@ -80,6 +90,8 @@ class Decoder(PlainDecoder):
         return code if _NOISE.search(before) or not _WORDS.search(before) else None
 
     def _has_remains(self, line: bytes) -> bool:
+        if _after_noise(line) or _ends_in_a_word(line):
+            return True
         return _is_damaged_word(line) or any(
             word in self._heads or word in self._tails or self._holds_a_code(word)
             for word in _WORDS.findall(line)

@@ -77,3 +77,15 @@ def test_a_card_with_a_byte_lost_or_spoilt_is_right_or_in_doubt(name, card, foll
         for instead in (b"", b"\xff", b"\x00"):
             first, *_ = said(name, card[:at] + instead + card[at + 1 :] + following)
             assert first in (Read("TH"), Garbled(), Unreadable())
+
+
+@pytest.mark.parametrize("word", [b"NOREAD", b"NO READ", b"BAD", b"ERROR", b"ERR 2D", b"?", b"7"])
+@pytest.mark.parametrize("noise", [b"\xff", b"\x00\x00", b"\xff\xff\xff\xff\xc5\xfc"])
+def test_noise_in_front_of_a_failed_read_neither_hides_it_nor_makes_it_a_card(noise, word):
+    assert said("lines", noise + word + b"\r\n")[:1] == [Garbled()]
+
+
+def test_nor_does_noise_in_front_of_a_damaged_one():
+    for at in range(6):
+        word = b"NOREAD"[:at] + b"\xc5" + b"NOREAD"[at + 1 :]
+        assert said("lines", b"\xff\xff\xfc" + word + b"\r\n")[:1] == [Garbled()], word
