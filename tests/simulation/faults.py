@@ -102,6 +102,8 @@ _CAMERA_FAILS = frozenset({"camera-unsure", "camera-slow", "camera-down", "camer
 
 def survivable(house, faults):
     """Whether these faults leave a coup to get its result with no help."""
+    if {"double-read", "unplugged"} <= faults:
+        return False  # as a link returns, a repeat may be a second card that was kept waiting
     faults = faults - HARMLESS
     if house.shoe and faults <= _CAMERA_FAILS | OVERDRAWS:
         return True

@@ -15,6 +15,7 @@ class Line:
         self._open = False
         self._waiting = b""
         self._last_heard = b""
+        self._died_on = b""  # a frame that the daemon may have journalled as its last act
         self.silent_since_ms = None  # frames have been lost in silence since then, and none heard
         self.to_damage = 0
         self.last_was_heard = False
@@ -58,9 +59,12 @@ class Line:
             for at in self._rng.sample(range(3), 2):
                 copies[at] = self._damaged(copies[at])
         world.say("scanner", message, "(lost)" if silent else "")
+        alive = world.machine.engine is not None
         heard = self._deliver(b"".join(copies))
         # After exactly nine lost frames, a frame can equal the last one heard, and is a repeat.
-        repeat = world.house.shoe and frame == self._last_heard
+        repeat = world.house.shoe and frame in (self._last_heard, self._died_on)
+        if alive and not silent:
+            self._died_on = b"" if world.machine.engine else frame
         self.last_was_heard = heard and not (silent or repeat)
         if silent:
             self.silent_since_ms = self.silent_since_ms or world.clock.ms

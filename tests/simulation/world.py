@@ -178,6 +178,9 @@ class World:
                     self.books.taken(outcome.given)
                 elif type(fact) is Irregularity:
                     self.count_doubted |= fact.reason in ("impossible-card", "too-few-cards")
+                    # Only the broker may know of the loss, and it can be away for many coups.
+                    if fact.reason == "journal-tail-lost" and self.machine.tail_unnoticed:
+                        self.coup.faults.add("lost-tail")
 
     def _trace_outcome(self, outcome):
         self.say("input", _brief(getattr(outcome.given, "message", outcome.given)))
