@@ -1,6 +1,6 @@
 """`bench_latency` again, with the camera running and 1,000 terminals following the table.
 
-The floor has no audience, so the ratio includes the broker's copying to every terminal.
+The terminals follow the floor too. The timed subscriber joins last, so the broker serves it last.
 """
 
 import asyncio
@@ -17,12 +17,12 @@ from tests.benchmarks.bench_latency import race, report
 from tests.benchmarks.bench_terminals import TERMINALS, Wire
 from tests.support.rig import Rig
 
-COUPS = 20
+COUPS = 40
 
 
 def audience(port, ready):
     async def follow():
-        wires = [await Wire.open(port, f"n{number}") for number in range(TERMINALS)]
+        wires = [await Wire.open(port, f"n{number}", table="+") for number in range(TERMINALS)]
         ready.set()
         while True:
             await asyncio.sleep(1)
