@@ -119,7 +119,7 @@ def given(path, data):
 def main(rounds, seed=0):
     resource.setrlimit(resource.RLIMIT_AS, (MOST_BYTES, MOST_BYTES))
     folder = Path(tempfile.mkdtemp(prefix="tableside-fuzz-"))
-    print(f"a failing input is left in {folder}", flush=True)
+    print(f"if an input fails, it is left in {folder}", flush=True)
     chance = Random(seed)
     for _ in range(rounds):
         one_round(folder, chance)
