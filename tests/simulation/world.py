@@ -52,7 +52,7 @@ class World:
         self.clock.wait(3000)
         for left in range(coups, 0, -1):
             if left == CALM_COUPS:
-                self._faults.kinds = []
+                self._faults.kinds, self.planned = [], set()
                 self.wait_for_calm()
             dealer.deal_coup()
         if self.liveness.last_checked not in self.coups[-CALM_COUPS:]:
