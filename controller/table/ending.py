@@ -1,5 +1,6 @@
 """How a coup ends: in one result or one void, and only when nothing is in doubt."""
 
+from itertools import pairwise
 from typing import Literal
 
 from controller.table.checks import complete_hands, fault, result_of, verdict_mismatch
@@ -73,7 +74,17 @@ def awaited(state: State) -> Literal["person", "verdict", "camera"] | None:
         return "camera"
     if rules.confirm is None:
         return None if witnessed or rules.scanner == "shoe" else "person"
-    return "person" if rules.confirm else None
+    return "person" if rules.confirm or _unseen_twin(state) else None
+
+
+def _unseen_twin(state: State) -> bool:
+    """A reader gave the same card twice running, and the camera finds only one."""
+    if state.rules.scanner != "reader" or not state.watching:
+        return False
+    return any(
+        one.scanner and one.scanner == other.scanner and bool(one.sighted) != bool(other.sighted)
+        for one, other in pairwise(state.coup.cards.values())
+    )
 
 
 def end_coup(turn: Turn, ending: Result | Void) -> None:

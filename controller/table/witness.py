@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from controller.game.felt import Box, Felt
-from controller.game.tableau import SLOTS
+from controller.game.tableau import SLOTS, Slot
 from controller.table.checks import place_name
 from controller.table.dealing import begin_coup, record
 from controller.table.ending import abandon, dispute
 from controller.table.facts import Marked, Pictured, Queued, Reading, Result, SightChanged
+from controller.table.state import State
 from controller.table.turn import Turn
 
 
@@ -69,10 +70,19 @@ def _look(turn: Turn, felt: Felt) -> None:
     vacant = [slot for slot, dealt in cards.items() if dealt.drawn and slot not in boxes]
     for slot in SLOTS:
         if slot in boxes:
-            if slot not in cards and vacant and state.sight.link_up:
+            unplaced = slot not in cards and vacant and state.sight.link_up
+            if unplaced or _moved_twin(turn.state, slot, vacant):
                 detail = f"{place_name(vacant[-1])} is not in its box, and another box is filled"
                 turn.hold("wrong-hand", detail, slot)
             _see(turn, boxes[slot])
+
+
+def _moved_twin(state: State, slot: Slot, vacant: list[Slot]) -> bool:
+    """One card that a reader read twice, moved from box to box, would be seen in both."""
+    cards = state.coup.cards
+    if state.rules.scanner != "reader" or slot not in cards or cards[slot].sighted:
+        return False
+    return any(cards[left].sighted and cards[left].value == cards[slot].value for left in vacant)
 
 
 def _see(turn: Turn, box: Box) -> None:

@@ -107,6 +107,27 @@ def test_a_card_in_the_wrong_box_is_not_counted_twice():
     assert (table.results, table.reasons()) == ([], ["wrong-hand"])
 
 
+@pytest.mark.parametrize("confirm", [None, False])
+@pytest.mark.parametrize(
+    "boxes", [("player_3",), ("banker_3",), ("banker_3", "player_3"), ("player_3", "banker_3")]
+)
+def test_a_card_read_twice_is_held_wherever_it_is_laid_or_moved(boxes, confirm):
+    table = Table(scanner="reader", camera=True, confirm=confirm, double_read_ms=0)
+    table.read("AS 2H 3D 3C 6H 6H")
+    for box in boxes:
+        table.see(**felt(SIX_CARDS, 4), **{box: "6H"})
+    table.wait(6)
+    assert (table.results, "confirm" in table.actions) == ([], True)
+
+
+def test_two_equal_cards_that_the_camera_sees_together_need_no_help():
+    table, cards = Table(scanner="reader", camera=True, double_read_ms=0), "AS 2H 3D 3C 6H 6H"
+    table.read(cards)
+    for count in range(1, 7):
+        table.see(**felt(cards, count))
+    assert table.results == ["AS 3D 6H / 2H 3C 6H"]
+
+
 def test_an_unsure_camera_on_its_own_asks_the_dealer():
     table = watched("none")
     table.see(player_1="unsure")
