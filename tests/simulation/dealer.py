@@ -161,9 +161,10 @@ class Dealer:
     def _watch_first_card(self, card):
         """Nobody checks this reader's results, so the dealer sees the first card go in, unless
         the table is blind for so long that it must ask anyway."""
-        world = self._world
-        for _ in range(12):
+        world, seconds = self._world, 0
+        while seconds < 12:
             screen = world.machine.screen()
+            seconds += screen is None or usable(screen)  # a full disk is not blindness
             if usable(screen) and cards_on(screen):
                 return
             if usable(screen) and screen["health"]["scanner"]["status"] == "ok":

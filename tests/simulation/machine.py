@@ -174,9 +174,10 @@ class Machine:
         places = [self.db.execute(f"SELECT * FROM {t}").fetchall() for t in ("marks", "withdrawn")]
         kept = (self.engine.journal.last_id, places, self.engine.state, self._lease)
         self.tail_unnoticed = True
-        self.world.endure("lost-tail", self.world.outage_ms(), self._lose_tail, *kept)
+        world = self.world
+        world.endure("lost-tail", world.outage_ms(), self._lose_tail, world.coup.number, *kept)
 
-    def _lose_tail(self, last_id, places, state, lease):
+    def _lose_tail(self, true_coup, last_id, places, state, lease):
         world = self.world
         if not self.running or self.engine.state.seq == state.seq:
             self.tail_unnoticed = False
@@ -189,4 +190,5 @@ class Machine:
         # Some record of the lost numbers must survive: the broker's, or else the lease.
         if world.broker.retained_seq > state.seq and world.rng.random() < 0.5:
             self._lease = lease
+        world.secrets.tail_lost(true_coup)
         world.audience.tail_lost(state.shoe.number, state.coup.number)

@@ -37,6 +37,10 @@ class Secrets:
     def result_published(self, coup):
         self._in_step_at = coup.number
 
+    def tail_lost(self, number):
+        """The screen goes back to the cards that were public around that coup."""
+        self._in_step_at = min(self._in_step_at, number)
+
     def forget_old(self):
         number = self._world.coup.number
         self._hidden = {card: at for card, at in self._hidden.items() if at > number - 2}
