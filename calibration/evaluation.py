@@ -7,10 +7,10 @@ from pathlib import Path
 
 import cv2
 
+from controller.devices.camera.reading import Deck, Finding, Reader
+from controller.devices.camera.reading.index import Picture
 from controller.errors import CannotRun
 from controller.game.cards import Card
-from controller.vision.reading import Deck, Finding, Reader
-from controller.vision.reading.index import Picture
 
 _SHOWN_SIDE = 1600
 _GREEN, _AMBER, _RED, _WHITE = (60, 200, 60), (0, 190, 255), (60, 60, 255), (255, 255, 255)

@@ -9,10 +9,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from controller.devices.camera.reading.index import Picture
 from controller.errors import CannotRun
 from controller.game.cards import DECK, Card
-from controller.recordings.words import card_in, squeezed, tidy, words_in
-from controller.vision.reading.index import Picture
+from controller.rehearsal.recordings.words import card_in, squeezed, tidy, words_in
 
 MOST_LABEL_BYTES = 20_000_000
 MOST_PHOTO_BYTES = 200_000_000

@@ -8,6 +8,28 @@ import pytest
 
 from tests.support.shared import ROOT
 
+# A package may import only those below it.
+ORDER = [
+    "calibration",
+    "controller/cli",
+    "controller/demo",
+    "controller/daemon",
+    "controller/web",
+    "controller/terminal",
+    "controller/audit",
+    "controller/rehearsal",
+    "controller/devices",
+    "controller/mqtt",
+    "controller/studio",
+    "controller/journal",
+    "controller/config",
+    "controller/table",
+    "controller/game",
+    "controller/words",
+    "controller/samples",
+    "firmware_protocol",
+]
+
 PURE_LIBRARY = {
     "collections", "dataclasses", "datetime", "enum", "fractions", "functools", "itertools",
     "math", "operator", "re", "types", "typing", "contextlib", "abc",
@@ -44,11 +66,29 @@ def test_the_pure_packages_import_nothing_that_does_io(folder, allowed):
     ] == []
 
 
-@pytest.mark.parametrize(
-    ("folder", "barred"), [("controller", {"calibration", "tests"}), ("calibration", {"tests"})]
-)
-def test_imports_run_one_way(folder, barred):
-    assert [found for found in imports(folder) if within(found[1], barred)] == []
+def test_imports_run_down_the_list_of_packages():
+    order = [name.replace("/", ".") for name in ORDER]
+
+    def rank(name):
+        return next((at for at, package in enumerate(order) if within(name, [package])), None)
+
+    packages = {path.parent for path in (ROOT / "controller").glob("*/__init__.py")}
+    assert {ROOT / name for name in ORDER} >= packages
+    upward = [
+        (path, name)
+        for at, folder in enumerate(ORDER)
+        if (ROOT / folder).is_dir()
+        for path, name in imports(folder)
+        if within(name, ["tests"]) or (rank(name) is not None and rank(name) < at)
+    ]
+    assert upward == []
+
+
+def test_the_modules_beside_the_packages_import_none_of_them():
+    loose = [path for path in (ROOT / "controller").glob("*.py") if path.stem != "__main__"]
+    packages = [name.replace("/", ".") for name in ORDER]
+    found = [(path, name) for path, name in imports("controller") if path in loose]
+    assert [pair for pair in found if within(pair[1], packages)] == []
 
 
 def test_the_daemon_does_not_load_the_cameras_libraries():

@@ -6,8 +6,8 @@ import typer
 
 from calibration.evaluation import score
 from calibration.labels import load_labels, load_photo
+from controller.devices.camera.reading import Deck, Reader
 from controller.game.cards import DECK
-from controller.vision.reading import Deck, Reader
 
 
 def enrol(

@@ -10,10 +10,10 @@ from typing import Annotated
 import typer
 
 from calibration.reader_codes import Lesson
+from controller.devices.scanner.codes import save_codes
+from controller.devices.scanner.link import Link
+from controller.devices.scanner.options import BaudOption
 from controller.errors import CannotRun
-from controller.scanner.codes import save_codes
-from controller.scanner.link import Link
-from controller.scanner.options import BaudOption
 from firmware_protocol import PROTOCOLS
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from cv2.typing import MatLike
 from pydantic import ValidationError
 
+from controller.devices.camera.layout import Layout, Point, Quad, quad, size_of
+from controller.devices.camera.survey import difference, is_card_shaped, shapes, shrink
 from controller.game.tableau import SLOTS, Slot
-from controller.vision.layout import Layout, Point, Quad, quad, size_of
-from controller.vision.survey import difference, is_card_shaped, shapes, shrink
 
 SEARCH_WIDTH = 640
 SMALLEST_CARD = 20  # pixels long, at that width

@@ -9,15 +9,15 @@ import cv2
 import numpy as np
 from cv2.typing import MatLike
 
+from controller.devices.camera.health import FEWEST_LANDMARKS
+from controller.devices.camera.layout import points
+from controller.devices.camera.markers import FEWEST_MARKERS, MARKER_IDS
+from controller.devices.camera.settling import Look
+from controller.devices.camera.survey import Crop
+from controller.devices.camera.view import View
 from controller.game.cards import DECK
 from controller.game.felt import Box
 from controller.game.tableau import SLOTS, Slot
-from controller.vision.health import FEWEST_LANDMARKS
-from controller.vision.layout import points
-from controller.vision.markers import FEWEST_MARKERS, MARKER_IDS
-from controller.vision.settling import Look
-from controller.vision.survey import Crop
-from controller.vision.view import View
 
 Verdict = Literal["pass", "warn", "fail"]
 CARD_MM = 88

@@ -11,11 +11,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from calibration.setup.session import Json, Refused, Session
 from calibration.setup.sheet import marker_sheet
+from controller.devices.camera.layout import Quad, first_fault
+from controller.devices.camera.sources import Recording, open_source
 from controller.errors import CannotRun
 from controller.game.tableau import Slot
-from controller.serving import serving, stop_signal
-from controller.vision.layout import Quad, first_fault
-from controller.vision.sources import Recording, open_source
+from controller.web.common.serving import serving, stop_signal
 
 STATIC = Path(__file__).parent / "static"
 LOCAL_NAMES = {"127.0.0.1", "localhost", "[::1]"}

@@ -13,17 +13,24 @@ from cv2.typing import MatLike
 
 from calibration.setup.boxes import boxes_around, boxes_in_a_row, card_length, find_cards
 from calibration.setup.checks import Check, box_name, check_all, edge_width
+from controller.devices.camera.layout import (
+    LAYOUT_FILE,
+    Layout,
+    Quad,
+    load_layout,
+    save_layout,
+    size_of,
+)
+from controller.devices.camera.markers import find_markers
+from controller.devices.camera.reading import Deck, Reader
+from controller.devices.camera.settling import Look
+from controller.devices.camera.sources import Source
+from controller.devices.camera.survey import Crop, shrink
+from controller.devices.camera.view import View
 from controller.errors import CannotRun
 from controller.game.cards import DECK, Card
 from controller.game.felt import Box
 from controller.game.tableau import SLOTS, Slot
-from controller.vision.layout import LAYOUT_FILE, Layout, Quad, load_layout, save_layout, size_of
-from controller.vision.markers import find_markers
-from controller.vision.reading import Deck, Reader
-from controller.vision.settling import Look
-from controller.vision.sources import Source
-from controller.vision.survey import Crop, shrink
-from controller.vision.view import View
 
 STALE_SECONDS = 2.0
 

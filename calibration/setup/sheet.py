@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from controller.vision.markers import MARKER_CELLS, MARKER_IDS, marker_cells
+from controller.devices.camera.markers import MARKER_CELLS, MARKER_IDS, marker_cells
 
 CELL = 7
 STICKER = (MARKER_CELLS + 2) * CELL  # a white margin of one cell is part of the marker

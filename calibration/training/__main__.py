@@ -12,9 +12,9 @@ import typer
 from torch import Tensor, nn
 
 from calibration.training import artwork, examples, models
+from controller.devices.camera.reading import networks
+from controller.devices.camera.reading.index import PATCH, Floats
 from controller.errors import CannotRun
-from controller.vision.reading import networks
-from controller.vision.reading.index import PATCH, Floats
 
 SEED = 52
 

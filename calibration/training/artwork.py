@@ -11,9 +11,9 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
 from calibration.training.lettering import invent_ranks
+from controller.devices.camera.reading.index import Picture
 from controller.errors import CannotRun
 from controller.game.cards import RANKS, SUITS
-from controller.vision.reading.index import Picture
 
 FONT_FOLDERS = (Path("/usr/share/fonts"), Path("/usr/share/texmf/fonts"))
 DECK_FOLDER = Path("/usr/share/aisleriot/cards")

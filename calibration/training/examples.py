@@ -10,10 +10,17 @@ from numpy.random import Generator
 from calibration.training.artwork import Artwork
 from calibration.training.faces import Face, invent_back, invent_face, pick
 from calibration.training.scenes import Mark, render, spoilt
+from controller.devices.camera.reading import networks
+from controller.devices.camera.reading.index import (
+    Floats,
+    Picture,
+    Pose,
+    Pyramid,
+    moved,
+    upright_pose,
+)
+from controller.devices.camera.reading.index import pitch as pitch_of
 from controller.game.cards import RANKS, SUITS
-from controller.vision.reading import networks
-from controller.vision.reading.index import Floats, Picture, Pose, Pyramid, moved, upright_pose
-from controller.vision.reading.index import pitch as pitch_of
 
 T = TypeVar("T")
 TILE = 128

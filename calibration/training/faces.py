@@ -9,8 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration.training.artwork import FOREIGN_RANKS, Artwork, cropped
+from controller.devices.camera.reading.index import Floats, Picture
 from controller.game.cards import RANKS, SUITS
-from controller.vision.reading.index import Floats, Picture
 
 HEIGHT = 224
 T = TypeVar("T")

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from controller.vision.reading.index import Floats, Picture
+from controller.devices.camera.reading.index import Floats, Picture
 
 Stroke = list[tuple[float, float]]
 

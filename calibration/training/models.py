@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from controller.vision.reading import networks
+from controller.devices.camera.reading import networks
 
 
 def _layer(before: int, after: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from calibration.training.artwork import Artwork
 from calibration.training.faces import HEIGHT, Corner, Face, pick, resized, stamp
-from controller.vision.reading.index import Floats, Picture, Pose, in_frame
+from controller.devices.camera.reading.index import Floats, Picture, Pose, in_frame
 
 
 @dataclass(frozen=True)

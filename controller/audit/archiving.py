@@ -10,7 +10,6 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from controller.audit.trail import Stretch, fits, in_play_from, stretches_of
 from controller.errors import CannotRun
 from controller.journal.archives import BadArchive, file_name, folder_of, pack, unpack
 from controller.journal.files import make_folder, make_private, replacing
@@ -18,6 +17,7 @@ from controller.journal.lease import InUse, Lease, lease_path
 from controller.journal.reader import Reader, open_reader
 from controller.journal.records import UNREADABLE, Archived, Record, moment_of
 from controller.journal.schema import unusable
+from controller.journal.shoes import Stretch, fits, in_play_from, stretches_of
 from controller.journal.writer import DiskFailure, Journal
 from controller.table.inputs import Moment
 

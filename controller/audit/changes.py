@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from controller.audit.coups import Selection
-from controller.audit.trail import Trail
+from controller.journal.shoes import Trail
 from controller.table.entries import timestamp
 
 _SECRET_KEY = re.compile("pin|password|secret|token")

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from controller.audit.trail import Line, Step, Trail
 from controller.journal.records import UNREADABLE, build
+from controller.journal.shoes import Line, Step, Trail
 from controller.table.entries import timestamp
 from controller.table.facts import (
     FACTS,

@@ -13,9 +13,9 @@ from typing import Annotated
 import typer
 
 from controller.audit.coups import Selection
-from controller.audit.trail import Trail
 from controller.errors import CannotRun
 from controller.journal.files import belongs_to
+from controller.journal.shoes import Trail
 
 Config = Annotated[Path, typer.Option(help="The table's settings file.")]
 Shoe = Annotated[int | None, typer.Option(min=1, help="Only this shoe.")]

@@ -5,7 +5,6 @@ from collections import deque
 from typing import Any
 
 from controller.journal.reader import Reader
-from controller.journal.recall import past_coup
 from controller.journal.records import (
     UNREADABLE,
     Content,
@@ -14,6 +13,7 @@ from controller.journal.records import (
     read_entry,
     read_input,
 )
+from controller.journal.recovery import past_coup
 from controller.table import Entry, State, evolve, step
 from controller.table.inputs import Correct, Moment, TailLost
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from controller.audit.archiving import Describer
-from controller.audit.kept import KeptEvents
 from controller.audit.rerun import Rerun, Unsound, named
-from controller.audit.trail import fits
+from controller.audit.saved_events import KeptEvents
 from controller.errors import CannotRun
 from controller.journal.archives import BadArchive, all_records
 from controller.journal.lease import Pulse, last_pulse, lease_path
 from controller.journal.reader import Reader, open_reader
 from controller.journal.records import FIRST_HASH, UNREADABLE, Record
+from controller.journal.shoes import fits
 from controller.table.inputs import Moment
 
 _PROGRESS_EVERY = 5000

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
+from controller.config import pins
 from controller.config.section import AnyCase, Port, Section
-from controller.display import pins
 from controller.game.roads import LeadingTie
 
 Language = Literal["en", "zh-Hans", "zh-Hant", "ko", "es"]

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from controller.config import Settings
+from controller.daemon.commits import Done
 from controller.daemon.health import Checked, Condition
 from controller.daemon.inbox import Inbox
-from controller.daemon.keeper import Done
-from controller.scanner.codes import load_codes
-from controller.scanner.link import Link
+from controller.devices.camera.supervisor import Camera
+from controller.devices.scanner.codes import load_codes
+from controller.devices.scanner.link import Link
 from controller.table import State
 from controller.table.facts import Result
 from controller.table.inputs import Action
-from controller.vision.supervisor import Camera
 from firmware_protocol import PROTOCOLS, angel_eye
 
 

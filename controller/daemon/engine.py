@@ -8,14 +8,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from controller.daemon.commits import Done, Keeper
+from controller.daemon.data_loss import lost_tail
 from controller.daemon.health import Checked, Condition, Device, line_condition
-from controller.daemon.keeper import Done, Keeper
-from controller.daemon.tail import lost_tail
 from controller.journal.lease import Pulse
 from controller.journal.records import to_json
 from controller.journal.writer import Journal
 from controller.mqtt import replies
-from controller.mqtt.news import Acknowledged, Connected, Disconnected, News, Sync
+from controller.mqtt.arrivals import Acknowledged, Connected, Disconnected, News, Sync
 from controller.mqtt.outbox import Outbox
 from controller.table import State
 from controller.table.inputs import (
@@ -28,8 +28,8 @@ from controller.table.inputs import (
     Scanned,
     TailLost,
 )
+from controller.table.outages import last_sighted
 from controller.table.rules import HouseRules
-from controller.table.sight import last_sighted
 from controller.table.view import public_view
 from controller.words import worded
 from firmware_protocol.messages import Decoder

@@ -6,8 +6,8 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Future
 
+from controller.daemon.commits import Done
 from controller.daemon.engine import Arrival
-from controller.daemon.keeper import Done
 from controller.table.facts import Declined
 from controller.table.inputs import Action, Correct, Moment
 

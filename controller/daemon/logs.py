@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Mapping, Sequence
 
+from controller.daemon.commits import Done
 from controller.daemon.health import Condition, Device
-from controller.daemon.keeper import Done
 from controller.table import as_message
 from controller.words.events import describe
 

@@ -11,18 +11,18 @@ from systemd_watchdog.systemd_watchdog import WatchDog
 
 from controller.config import Settings
 from controller.daemon import devices
+from controller.daemon.commits import Done
 from controller.daemon.engine import Arrival, Engine
 from controller.daemon.health import Checked, Condition, Device
 from controller.daemon.inbox import Inbox, now
-from controller.daemon.keeper import Done
 from controller.daemon.logs import log, log_events, log_health
 from controller.daemon.metrics import Metrics
-from controller.display.server import Display
 from controller.journal.lease import Lease, Pulse
 from controller.journal.writer import Journal
 from controller.mqtt.connection import Connection
 from controller.table.inputs import Moment, Stalled, Stopping, Tick
 from controller.table.view import console_view
+from controller.web.console.server import Display
 
 BEAT_MS = 1000
 STALL_MS = 3000

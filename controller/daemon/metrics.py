@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
+from controller.daemon.commits import Done
 from controller.daemon.engine import Engine
-from controller.daemon.keeper import Done
 from controller.table.facts import Irregularity, Result, Void
 from controller.table.inputs import Moment
 

@@ -12,7 +12,7 @@ from controller.errors import CannotRun
 from controller.game.bets import exposure
 from controller.game.odds import edges
 from controller.journal.lease import Lease, Pulse
-from controller.journal.recall import Altered
+from controller.journal.recovery import Altered
 from controller.journal.schema import unusable
 from controller.journal.writer import DiskFailure, Journal
 from controller.logs import logging_to_stderr

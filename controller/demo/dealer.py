@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 from controller.game.cards import Card
 from controller.game.tableau import Slot
-from controller.recordings.coups import Coup
-from controller.simulator.cues import Cue, on_the_line
-from controller.simulator.faults import FAULTS, Deal, Plan, opened_by_kept_card
-from controller.simulator.ports import Terminal
-from controller.simulator.script import Beat, burn_beats
-from controller.simulator.shoes import Shoe, shoes_of, shuffled
+from controller.rehearsal.recordings.coups import Coup
+from controller.rehearsal.simulator.cues import Cue, on_the_line
+from controller.rehearsal.simulator.faults import FAULTS, Deal, Plan, opened_by_kept_card
+from controller.rehearsal.simulator.ports import Terminal
+from controller.rehearsal.simulator.script import Beat, burn_beats
+from controller.rehearsal.simulator.shoes import Shoe, shoes_of, shuffled
 from firmware_protocol import PROTOCOLS
 from firmware_protocol import messages as m
 
 if TYPE_CHECKING:
-    from controller.simulator.camera.live import SimulatedCamera
+    from controller.rehearsal.simulator.camera.live import SimulatedCamera
 
 PROTOCOL = "angel-eye"
 CARD_SECONDS = 1.2

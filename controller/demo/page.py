@@ -9,10 +9,10 @@ from aiohttp import web
 from pydantic import BaseModel
 
 from controller.demo.dealer import Dealer
-from controller.display.guard import Refused, guard
+from controller.web.common.guard import Refused, guard
 
 if TYPE_CHECKING:
-    from controller.simulator.camera.live import SimulatedCamera
+    from controller.rehearsal.simulator.camera.live import SimulatedCamera
 
 STATIC = Path(__file__).parent / "static"
 

@@ -9,9 +9,9 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from controller.config.sections import MqttSettings
 from controller.errors import CannotRun
+from controller.mqtt.admission import Gate
+from controller.mqtt.arrivals import Disconnected, News
 from controller.mqtt.client import new_client, tls_context
-from controller.mqtt.gate import Gate
-from controller.mqtt.news import Disconnected, News
 from controller.mqtt.session import BrokerSession
 from controller.table.inputs import Bet
 

@@ -22,11 +22,11 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from controller.config.sections import MqttSettings
 from controller.mqtt import replies
+from controller.mqtt.admission import Gate, Pacer
+from controller.mqtt.arrivals import Acknowledged, Connected, News
 from controller.mqtt.client import new_client
-from controller.mqtt.gate import Gate, Pacer
-from controller.mqtt.news import Acknowledged, Connected, News
+from controller.mqtt.framing import Wire
 from controller.mqtt.requests import Refusal
-from controller.mqtt.wire import Wire
 from controller.table.inputs import Bet
 
 GOODBYE_SECONDS = 1.0

@@ -1,7 +1,7 @@
 """What an input causes."""
 
 from controller.game.felt import Felt
-from controller.table import following, placing, remedies, shoe, sight, wagers, witness
+from controller.table import camera, outages, plain_reader, remedies, shoe, smart_shoe, wagers
 from controller.table.betting import bar, close_betting, delay, open_betting
 from controller.table.ending import review
 from controller.table.entries import Entry
@@ -53,38 +53,38 @@ def _take(turn: Turn, given: Input) -> None:
         case Scanned(CutCard()):
             shoe.cut_card(turn)
         case Scanned(message) if turn.state.rules.scanner == "shoe":
-            following.follow(turn, message)
+            smart_shoe.follow(turn, message)
         case Scanned(message):
-            placing.read(turn, message)
+            plain_reader.read(turn, message)
         case Bet():
             wagers.take_slip(turn, given)
         case Felt():
-            witness.look(turn, given)
+            camera.look(turn, given)
         case Action():
             remedies.act(turn, given)
         case Correct():
             remedies.correct(turn, given)
         case LinkChanged(up):
-            sight.witnesses_changed(turn, link_up=up, camera_ok=witnesses.camera_ok)
+            outages.witnesses_changed(turn, link_up=up, camera_ok=witnesses.camera_ok)
         case CameraChanged(ok):
-            sight.witnesses_changed(turn, link_up=witnesses.link_up, camera_ok=ok)
+            outages.witnesses_changed(turn, link_up=witnesses.link_up, camera_ok=ok)
         case DiskChanged(ok):
-            sight.disk_changed(turn, ok)
+            outages.disk_changed(turn, ok)
         case Booted():
-            sight.boot(turn, given)
+            outages.boot(turn, given)
         case Stopping():
-            sight.go_blind(turn)
+            outages.go_blind(turn)
         case Stalled():
             close_betting(turn, "blind")
             turn.emit(Marked("stalled"))
         case TailLost():
-            sight.lose_tail(turn, given)
+            outages.lose_tail(turn, given)
 
 
 def _advance(turn: Turn) -> None:
     """Take every step that needs nobody's word."""
     if turn.state.rules.scanner != "shoe":
-        placing.place_waiting(turn)
+        plain_reader.place_waiting(turn)
     if turn.state.coup.cards:
         review(turn)
     if turn.state.coup.cards:

@@ -2,7 +2,7 @@
 
 from controller.game.cards import DECK
 from controller.game.tableau import breach
-from controller.table import placing, shoe
+from controller.table import plain_reader, shoe
 from controller.table.betting import close_betting, forgo_betting, open_betting
 from controller.table.checks import complete_hands, fault, result_of
 from controller.table.dealing import first_card_missed, record
@@ -19,9 +19,9 @@ from controller.table.facts import (
     Reading,
     Void,
 )
-from controller.table.following import clear_errors
 from controller.table.inputs import Action, Correct
 from controller.table.offers import needs_supervisor, offered, rebuilt, slot_to_key, slots_to_turn
+from controller.table.smart_shoe import clear_errors
 from controller.table.state import State
 from controller.table.turn import Turn
 from controller.table.wagers import return_slips, settlements
@@ -112,7 +112,7 @@ def _key(turn: Turn, action: Action) -> None:
         relied = witnessed and state.sight.blind_since_ms is None
         if relied and state.coup.closed_by != "dealer" and not state.coup.committed:
             first_card_missed(turn)
-        placing.start(turn)
+        plain_reader.start(turn)
     slot = action.slot or slot_to_key(turn.state)
     if slot is None:
         return

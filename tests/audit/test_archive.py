@@ -6,7 +6,7 @@ import pytest
 
 from controller.audit import archiving
 from controller.journal.reader import open_reader
-from controller.journal.recall import recover
+from controller.journal.recovery import recover
 from controller.journal.writer import Journal
 from tests.support.coups import NATURAL
 from tests.support.journals import Croupier

@@ -16,15 +16,15 @@ from pathlib import Path
 
 import cv2
 
+from controller.devices.camera.reading import Reader
+from controller.devices.camera.sources import SAME_SECONDS_RAW, Frame
+from controller.devices.camera.tracker import Tracker
+from controller.devices.camera.view import View
 from controller.game.cards import DECK
 from controller.game.felt import Felt
 from controller.game.tableau import SLOTS, hands_of
-from controller.simulator.camera import film
-from controller.simulator.camera.studio import Decor, Scene, Studio
-from controller.vision.reading import Reader
-from controller.vision.sources import SAME_SECONDS_RAW, Frame
-from controller.vision.tracker import Tracker
-from controller.vision.view import View
+from controller.rehearsal.simulator.camera import film
+from controller.rehearsal.simulator.camera.studio import Decor, Scene, Studio
 from tests.support.rig import Rig
 
 TABLES = {

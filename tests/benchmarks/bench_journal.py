@@ -6,11 +6,11 @@ from pathlib import Path
 
 from controller.audit.archiving import archive_shoes
 from controller.audit.coups import Selection, find
-from controller.audit.trail import open_trail
 from controller.audit.verification import chain_of, verify_journal
 from controller.journal.archives import folder_of
 from controller.journal.reader import open_reader
 from controller.journal.records import FIRST_HASH
+from controller.journal.shoes import open_trail
 from tests.support.journals import Croupier
 
 SHOES = 6

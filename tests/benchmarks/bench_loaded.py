@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 from controller.game.tableau import lay_out
-from controller.simulator.camera import SimulatedCamera
+from controller.rehearsal.simulator.camera import SimulatedCamera
 from tests.benchmarks.bench_latency import race, report
 from tests.benchmarks.bench_terminals import TERMINALS, Wire
 from tests.support.rig import Rig

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from controller.simulator.shoes import shoes_of, shuffled
+from controller.rehearsal.simulator.shoes import shoes_of, shuffled
 from tests.support.browser import launch
 from tests.support.coups import shoe_messages
 from tests.support.rig import Line, Rig

@@ -9,9 +9,9 @@ import time
 
 import cv2
 
+from controller.devices.camera.reading import Reader
 from controller.game.tableau import SLOTS
-from controller.simulator.camera.studio import Scene, Studio
-from controller.vision.reading import Reader
+from controller.rehearsal.simulator.camera.studio import Scene, Studio
 
 CARDS = ["KS", "9H", "TD", "6C", "QH", "4S"]
 TARGET_MS = 40

@@ -11,10 +11,10 @@ import time
 from pathlib import Path
 
 from controller.game.tableau import SLOTS, breach, hands_of
-from controller.recordings import open_recording
-from controller.recordings.coups import Coup, coups_of
-from controller.simulator.cues import cues_of
-from controller.simulator.shoes import shoes_of, shuffled
+from controller.rehearsal.recordings import open_recording
+from controller.rehearsal.recordings.coups import Coup, coups_of
+from controller.rehearsal.simulator.cues import cues_of
+from controller.rehearsal.simulator.shoes import shoes_of, shuffled
 
 SHOES = 50
 

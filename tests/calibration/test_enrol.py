@@ -3,8 +3,8 @@ from functools import partial
 import pytest
 
 from calibration.labels import Labelled, load_labels
+from controller.devices.camera.reading import Deck
 from controller.errors import CannotRun
-from controller.vision.reading import Deck
 from tests.support.card_photos import calibrate, save_row
 
 

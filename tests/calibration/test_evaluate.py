@@ -5,7 +5,7 @@ import cv2
 import pytest
 
 from calibration.evaluation import Score, score
-from controller.vision.reading import Finding
+from controller.devices.camera.reading import Finding
 from tests.support.card_photos import calibrate, save_row
 
 

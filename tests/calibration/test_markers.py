@@ -4,7 +4,7 @@ import sys
 import cv2
 import numpy as np
 
-from controller.vision.markers import find_markers
+from controller.devices.camera.markers import find_markers
 from tests.support.browser import launch
 
 

@@ -2,9 +2,9 @@ import subprocess
 import sys
 
 from calibration.reader_codes import Lesson
+from controller.devices.scanner.codes import load_codes
 from controller.game.cards import DECK
-from controller.scanner.codes import load_codes
-from controller.simulator.ports import Terminal
+from controller.rehearsal.simulator.ports import Terminal
 
 CODES = {f"{7000 + 13 * at}": card for at, card in enumerate(DECK)}
 PASS = "".join(f"{code}\r\n" for code in CODES).encode()

@@ -11,12 +11,12 @@ from playwright.sync_api import expect
 
 from calibration.setup.boxes import boxes_around, find_cards
 from calibration.setup.checks import check_all
+from controller.devices.camera.layout import load_layout, points
+from controller.devices.camera.reading import Deck, Reader
+from controller.devices.camera.view import View
 from controller.game.tableau import SLOTS
-from controller.simulator.camera import SimulatedCamera
-from controller.simulator.camera.studio import Decor, Scene, Studio
-from controller.vision.layout import load_layout, points
-from controller.vision.reading import Deck, Reader
-from controller.vision.view import View
+from controller.rehearsal.simulator.camera import SimulatedCamera
+from controller.rehearsal.simulator.camera.studio import Decor, Scene, Studio
 from tests.support.browser import launch
 
 CARDS = dict(zip(SLOTS, ["7H", "KS", "2D", "9C", "AS", "4H"], strict=True))

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from controller.demo.show import USUAL_PORTS
+from controller.demo.launch import USUAL_PORTS
 from tests.support.broker import Listener
 from tests.support.browser import chromium, open_page  # noqa: F401
 from tests.support.rig import TABLESIDE

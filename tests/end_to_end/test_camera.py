@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from controller.game.tableau import lay_out
-from controller.simulator.camera import SimulatedCamera, film
-from controller.simulator.camera.studio import Studio
+from controller.rehearsal.simulator.camera import SimulatedCamera, film
+from controller.rehearsal.simulator.camera.studio import Studio
 from tests.support.coups import BANKER_WINS, NATURAL, SIX_CARDS, shoe_messages
 from tests.support.rig import Rig
 from tests.support.waiting import wait_for

@@ -208,9 +208,9 @@ def test_a_second_daemon_is_turned_away(rig):
 @pytest.mark.parametrize(
     "part",
     [
-        "controller.scanner.link.Link._follow",
-        "controller.mqtt.gate.Gate.admit",
-        "controller.display.server.Display.run",
+        "controller.devices.scanner.link.Link._follow",
+        "controller.mqtt.admission.Gate.admit",
+        "controller.web.console.server.Display.run",
     ],
 )
 def test_the_daemon_exits_if_a_worker_dies(rig, part):

@@ -11,8 +11,8 @@ from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 
 from controller.config.sections import MqttSettings
+from controller.mqtt.arrivals import Acknowledged, Connected, Disconnected
 from controller.mqtt.connection import Connection
-from controller.mqtt.news import Acknowledged, Connected, Disconnected
 from controller.mqtt.session import MOST_PACKET_BYTES
 from controller.table.inputs import Bet
 from tests.mqtt.floor import Broker, Probe

@@ -3,8 +3,8 @@
 import json
 
 from controller.mqtt import replies
-from controller.mqtt.gate import Gate
-from controller.mqtt.news import Acknowledged, Connected, Disconnected
+from controller.mqtt.admission import Gate
+from controller.mqtt.arrivals import Acknowledged, Connected, Disconnected
 from controller.mqtt.requests import Refusal
 
 KEEPALIVE_MS = 10_000

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 from unittest.mock import patch
 
-from controller.daemon import engine, keeper
+from controller.daemon import commits, engine
 from controller.game import tableau
 from controller.mqtt.outbox import Outbox
-from controller.table import dealing, ending, sight, view, wagers
+from controller.table import dealing, ending, outages, view, wagers
 from controller.table.inputs import Moment
 from controller.table.state import Dealt, Slips
 from firmware_protocol import angel_eye
@@ -80,7 +80,7 @@ PLANTS = {
         "lines",
         ("unplugged", "killed", "ignored-screen"),
         {1},
-        _replaced(sight, "_see_again", lambda *_: None),
+        _replaced(outages, "_see_again", lambda *_: None),
         (("confirm_results", False),),
     ),
     "checksums are not checked": Plant(
@@ -98,13 +98,13 @@ PLANTS = {
         "angel-eye", ("broker-frozen",), {2}, _wrapped(Outbox, "send_records", _mark_on_sending)
     ),
     "a repeated slip is taken again": Plant(
-        "keypad", ("terminal-repeats",), {2}, _replaced(keeper, "earlier_answer", lambda *_: None)
+        "keypad", ("terminal-repeats",), {2}, _replaced(commits, "earlier_answer", lambda *_: None)
     ),
     "a restart forgets the slips": Plant(
         "angel-eye",
         ("killed",),
         {2, 5},
-        _wrapped(keeper, "recover", lambda real, journal: real(journal)._replace(slips=Slips())),
+        _wrapped(commits, "recover", lambda real, journal: real(journal)._replace(slips=Slips())),
     ),
     "a lost tail goes unnoticed": Plant(
         "angel-eye", ("lost-tail",), {2}, _replaced(engine, "lost_tail", lambda *_: None)
@@ -122,6 +122,6 @@ PLANTS = {
         "angel-eye", (), {4}, _replaced(ending, "awaited", lambda _: "person")
     ),
     "an input's time is journalled to the second": Plant(
-        "keypad", (), {5}, _wrapped(keeper, "input_content", _rounded_time)
+        "keypad", (), {5}, _wrapped(commits, "input_content", _rounded_time)
     ),
 }

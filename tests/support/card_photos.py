@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 import calibration
-from controller.simulator.camera import artwork
+from controller.rehearsal.simulator.camera import artwork
 from tests.support.commands import run_main
 
 FELT = (62, 104, 24)

@@ -9,11 +9,10 @@ from http.client import HTTPConnection
 
 from playwright.sync_api import expect
 
-from controller.config import parse
-from controller.display import pins
-from controller.display.server import Display
+from controller.config import parse, pins
 from controller.table.facts import Declined
 from controller.table.view import console_view
+from controller.web.console.server import Display
 from tests.support.table import Table
 from tests.support.waiting import free_port, wait_for
 

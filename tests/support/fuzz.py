@@ -23,7 +23,7 @@ import openpyxl
 import typer
 
 from controller.cli.commands.replay import replay
-from controller.mqtt.gate import Gate
+from controller.mqtt.admission import Gate
 from controller.samples import SAMPLES
 from firmware_protocol import PROTOCOLS
 from firmware_protocol.messages import Read

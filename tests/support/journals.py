@@ -12,7 +12,7 @@ from collections import deque
 from random import Random
 
 from controller.config import load
-from controller.daemon.keeper import Keeper
+from controller.daemon.commits import Keeper
 from controller.game.cards import DECK, burn_count
 from controller.game.tableau import hands_of, lay_out
 from controller.journal.lease import Lease, Pulse

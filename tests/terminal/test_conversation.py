@@ -12,9 +12,9 @@ from controller.config import parse
 from controller.daemon.engine import Engine
 from controller.journal.lease import Pulse
 from controller.journal.writer import Journal
-from controller.mqtt.gate import Gate
+from controller.mqtt.admission import Gate
+from controller.mqtt.arrivals import Acknowledged, Connected
 from controller.mqtt.messages import Accepted, Events, Refused, Settlement, State
-from controller.mqtt.news import Acknowledged, Connected
 from controller.mqtt.replies import catch_up
 from controller.mqtt.requests import BetRequest, SyncRequest
 from controller.table.facts import Result

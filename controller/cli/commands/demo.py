@@ -11,6 +11,6 @@ def demo(
     ] = False,
 ) -> None:
     """Run a whole table with no hardware, until Ctrl-C."""
-    from controller.demo.show import run_demo  # slow to load, and --help has no need of it
+    from controller.demo.launch import run_demo  # slow to load, and --help has no need of it
 
     asyncio.run(run_demo(with_camera=camera, by_hand=by_hand))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from controller.appliance.doctor import examine
+from controller.cli.doctor.checks import examine
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 

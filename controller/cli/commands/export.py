@@ -6,10 +6,10 @@ import typer
 
 from controller.audit import exports, options
 from controller.audit.coups import find
-from controller.audit.trail import open_trail
 from controller.config import load
 from controller.errors import CannotRun
 from controller.journal.files import replacing
+from controller.journal.shoes import open_trail
 
 
 def export(

@@ -5,11 +5,11 @@ import typer
 
 from controller.audit import listing, options
 from controller.audit.changes import settings_changes
+from controller.audit.coup_details import coup_details
 from controller.audit.coups import Selection, find, find_last
-from controller.audit.dossier import dossier
-from controller.audit.trail import Trail, open_trail
 from controller.config import load
 from controller.journal.records import to_json
+from controller.journal.shoes import Trail, open_trail
 
 LATEST = 100
 
@@ -36,7 +36,7 @@ def history(
             lines = _changes(trail, wanted, as_json)
         elif coup:
             shoe = shoe or max(trail.shoes, default=1)
-            full = dossier(trail, shoe, coup, settings.camera.pictures)
+            full = coup_details(trail, shoe, coup, settings.camera.pictures)
             lines = iter([to_json(full)]) if as_json else listing.in_full(full)
         else:
             lines = _coups(trail, wanted, last, as_json)

@@ -8,11 +8,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from controller.appliance.detection import detect
-from controller.appliance.ports import check_url, lasting_name, serial_ports
-from controller.appliance.template import check_settings, write_settings
+from controller.cli.doctor.detection import detect
+from controller.cli.doctor.ports import check_url, lasting_name, serial_ports
+from controller.config.template import check_settings, write_settings
+from controller.devices.scanner.options import BaudOption
 from controller.errors import CannotRun
-from controller.scanner.options import BaudOption
 
 
 def init(

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from controller.display import pins
+from controller.config import pins
 from controller.errors import CannotRun
 
 

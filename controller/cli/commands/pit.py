@@ -2,8 +2,8 @@
 
 from controller.config.sections import MqttSettings
 from controller.terminal.options import PagePort, with_broker
-from controller.terminal.pages import serve
-from controller.terminal.pit import pit_app
+from controller.web.common.table_pages import serve
+from controller.web.pit.server import pit_app
 
 
 @with_broker

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from controller.scanner.options import BaudOption, PortArgument, ProtocolName
-from controller.scanner.recorder import Recorder
+from controller.devices.scanner.options import BaudOption, PortArgument, ProtocolName
+from controller.rehearsal.recordings.recorder import Recorder
 from firmware_protocol import PROTOCOLS
 
 

@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
+from controller.devices.scanner.codes import load_codes
+from controller.devices.scanner.options import CodesOption, ProtocolName
 from controller.errors import CannotRun
-from controller.recordings import open_recording
-from controller.replay import Options, play
-from controller.replay.output import Output
-from controller.replay.report import Report
-from controller.scanner.codes import load_codes
-from controller.scanner.options import CodesOption, ProtocolName
-from controller.simulator.shoes import Burn
+from controller.rehearsal.recordings import open_recording
+from controller.rehearsal.replay import Options, play
+from controller.rehearsal.replay.output import Output
+from controller.rehearsal.replay.report import Report
+from controller.rehearsal.simulator.shoes import Burn
 
 
 def replay(

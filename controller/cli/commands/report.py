@@ -7,9 +7,9 @@ from controller.audit import options
 from controller.audit.coups import Selection, find, find_last
 from controller.audit.report.figures import Figures
 from controller.audit.report.page import page
-from controller.audit.trail import open_trail
 from controller.config import load
 from controller.journal.files import replacing
+from controller.journal.shoes import open_trail
 
 SHIFT_HOURS = 8
 

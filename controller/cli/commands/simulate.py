@@ -12,18 +12,18 @@ from typing import Annotated
 
 import typer
 
+from controller.devices.scanner.codes import load_codes
+from controller.devices.scanner.options import CodesOption, ProtocolName
 from controller.errors import CannotRun
-from controller.recordings import Recording, open_recording
-from controller.recordings.items import Item, Wire
-from controller.recordings.journals import results_of
-from controller.scanner.codes import load_codes
-from controller.scanner.options import CodesOption, ProtocolName
-from controller.simulator.captures import as_captured, cards_of
-from controller.simulator.cues import Cue, cues_of
-from controller.simulator.faults import FAULTS, Plan
-from controller.simulator.ports import Port, Tcp, Terminal
-from controller.simulator.script import Values
-from controller.simulator.shoes import Burn, shuffled
+from controller.rehearsal.recordings import Recording, open_recording
+from controller.rehearsal.recordings.items import Item, Wire
+from controller.rehearsal.recordings.journals import results_of
+from controller.rehearsal.simulator.captures import as_captured, cards_of
+from controller.rehearsal.simulator.cues import Cue, cues_of
+from controller.rehearsal.simulator.faults import FAULTS, Plan
+from controller.rehearsal.simulator.ports import Port, Tcp, Terminal
+from controller.rehearsal.simulator.script import Values
+from controller.rehearsal.simulator.shoes import Burn, shuffled
 from firmware_protocol import Codes, protocol_of
 
 

@@ -6,8 +6,8 @@ import typer
 
 from controller.config.sections import MqttSettings
 from controller.terminal.options import PagePort, with_broker
-from controller.terminal.pages import serve
-from controller.terminal.reference import terminal_app
+from controller.web.common.table_pages import serve
+from controller.web.terminal.server import terminal_app
 
 
 @with_broker

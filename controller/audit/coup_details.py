@@ -1,0 +1,190 @@
+"""One coup in full: every record that bears on it.
+
+While its shoe is in play, a record is shown only as far as it is known to be safe. So a kind
+of record or frame that this module has never heard of shows nothing but its name.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from controller.audit.coups import coups_of
+from controller.errors import CannotRun
+from controller.game.tableau import SLOTS
+from controller.journal.shoes import Line, Step, Trail
+from controller.table.entries import timestamp
+
+# The fields that can give no card away.
+_HARMLESS: Mapping[str, tuple[str, ...]] = {
+    "Booted": ("blind_ms",),
+    "LinkChanged": ("up",),
+    "CameraChanged": ("ok",),
+    "DiskChanged": ("ok",),
+    "Action": ("name", "by", "supervisor", "why", "slot", "dealer"),
+    "Correct": ("by", "supervisor", "why"),
+    "reading": ("slot", "source", "how"),
+    "turned": ("slots",),
+    "extra-settled": ("fate",),
+    "frames-lost": ("count",),
+    "errors": ("codes",),
+    "marked": ("mark",),
+    "handover": ("dealer",),
+    "refused": ("terminal", "id", "reason"),
+    "declined": ("reason", "detail"),
+}
+_CARDLESS_FRAMES = ("Started", "StandingBy", "CutCard", "Erred", "Cleared", "Lost", "Locked")
+# Settings can hold passwords, and the rest only repeats other records.
+_NEVER_IN_FULL = ("Booted", "Correct", "Stopping", "Stalled", "Tick", "TailLost", "burn-ended")
+_LEFT_OUT = ("carried", "sight", "swiped")
+_ENVELOPE = ("v", "type", "time", "shoe", "coup")
+
+
+def coup_details(trail: Trail, shoe: int, number: int, pictures: Path) -> dict[str, Any]:
+    steps: list[Step] = []
+    if shoe in trail.shoes:
+        coups = coups_of(trail, shoe, _sifted(trail.steps(shoe), (shoe, number), steps))
+        for coup in coups:
+            if coup.coup == number:
+                records = list(_Censor(steps, trail.in_play_from).records())
+                return coup.summary() | {
+                    "cards": _cards(records),
+                    "pictures": _pictures(records, pictures),
+                    "records": records,
+                }
+    raise CannotRun("; ".join([f"the journal has no coup {number} in shoe {shoe}", *trail.flaws]))
+
+
+def _sifted(steps: Iterable[Step], place: tuple[int, int], kept: list[Step]) -> Iterator[Step]:
+    """Pass every step on, and keep the parts of them that belong to the coup at `place`."""
+    rules: dict[str, Any] = {}
+    for step in steps:
+        yield step
+        facts = []
+        for fact in step.facts:
+            if fact.type in ("carried", "configured"):
+                now = fact.fields["rules"]
+                changed = {
+                    name: now[name] for name in now if rules and now[name] != rules.get(name)
+                }
+                rules, fact = now, fact._replace(fields={"changed": changed})
+            if (fact.shoe, fact.coup) == place and fact.type not in _LEFT_OUT:
+                facts.append(fact)
+        # Betting opens on the last coup's verdict, which is no part of this one.
+        caused = any(fact.type != "betting-opened" for fact in facts)
+        if caused or (step.given and _place_of(step.given) == place):
+            kept.append(Step(step.at, step.given, facts))
+        elif facts:
+            kept.append(Step(step.at, None, facts))
+
+
+def _place_of(given: Line) -> tuple[int, int]:
+    if given.type == "Correct":
+        return given.fields["shoe"], given.fields["coup"]
+    return given.shoe, given.coup
+
+
+class _Censor:
+    def __init__(self, steps: list[Step], in_play_from: int) -> None:
+        self._steps, self._in_play_from = steps, in_play_from
+        facts = [fact for step in steps for fact in step.facts]
+        self._public = {
+            (fact.fields["slot"], fact.fields["card"])
+            for fact in facts
+            if fact.type in ("card", "card-turned")
+        }
+        result = next((fact.id for fact in facts if fact.type == "result"), 0)
+        self._all_turned = bool(result)
+        # An extra or burnt card may lie in view, and after the result, anything may.
+        stray = any(
+            fact.type in ("extra", "burnt") or fact.fields.get("reason") == "overdraw"
+            for fact in facts
+        )
+        self._pictures_before = 0 if stray else result
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        for step in self._steps:
+            given = [step.given] if step.given and step.given.type != "Bet" else []
+            for line in (*given, *step.facts):
+                shown = self._shown(line, step)
+                time = line.fields.get("time") or (
+                    timestamp(step.at.wall_ms) if step.at[0] else None
+                )
+                yield {
+                    "record": line.id,
+                    "time": time,
+                    "kind": line.kind,
+                    "type": line.type,
+                    **{name: value for name, value in shown.items() if name not in _ENVELOPE},
+                }
+
+    def _shown(self, line: Line, step: Step) -> dict[str, Any]:
+        if line.type not in _NEVER_IN_FULL and self._is_open(line, step):
+            return line.fields
+        harmless = _HARMLESS.get(line.type, ())
+        shown = {name: line.fields.get(name) for name in harmless}
+        if line.type == "Scanned":
+            shown["message"] = {"is": line.fields["message"]["is"]}
+        kept_back = any(
+            value is not None for name, value in line.fields.items() if name not in harmless
+        )
+        return (
+            shown | {"withheld": True} if kept_back and line.type not in _NEVER_IN_FULL else shown
+        )
+
+    def _is_open(self, line: Line, step: Step) -> bool:
+        if line.kind in ("event", "ledger") or line.type == "configured":
+            return True
+        if line.id < self._in_play_from:
+            return True
+        match line.type:
+            case "reading":
+                return self._is_public(line) or (line.fields["card"] is None and self._all_turned)
+            case "verdict":
+                return self._all_turned
+            case "picture" | "Felt":
+                return line.id < self._pictures_before
+            case "Scanned" if line.fields["message"]["is"] in _CARDLESS_FRAMES:
+                return True
+            case "Action" if line.fields["card"] is None:
+                return True
+            case "Scanned" | "Action":
+                return self._gave_only_what_is_public(line, step)
+        return False
+
+    def _is_public(self, reading: Line) -> bool:
+        card = reading.fields["card"]
+        return card is not None and (reading.fields["slot"], card) in self._public
+
+    def _gave_only_what_is_public(self, given: Line, step: Step) -> bool:
+        said = given.fields.get("message", given.fields)
+        if said.get("is") == "Verdict":
+            return self._all_turned and any(fact.type == "verdict" for fact in step.facts)
+        if said.get("is") not in (None, "Drawn", "Shown", "Read", "ExtraKept"):
+            return False
+        if any(fact.type in ("extra", "queued", "burnt") for fact in step.facts):
+            return False
+        readings = [fact for fact in step.facts if fact.type == "reading"]
+        return (
+            bool(readings)
+            and readings[-1].fields["card"] == said["card"]
+            and self._is_open(readings[-1], step)
+        )
+
+
+def _cards(records: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """The cards on the table as last published, each with the time that it came."""
+    cards: dict[str, dict[str, Any]] = {}
+    for record in records:
+        if record["type"] == "card-removed":
+            cards.pop(record["slot"], None)
+        elif record["type"] in ("card", "card-turned"):
+            came = cards.get(record["slot"], record)["time"]
+            cards[record["slot"]] = {name: record[name] for name in ("slot", "card", "source")}
+            cards[record["slot"]]["time"] = came
+    return [cards[slot] for slot in SLOTS if slot in cards]
+
+
+def _pictures(records: Iterable[Mapping[str, Any]], folder: Path) -> list[dict[str, Any]]:
+    names = (record.get("picture") for record in records if record["type"] == "picture")
+    paths = [folder / name for name in dict.fromkeys(names) if name]
+    return [{"file": str(path), "kept": path.is_file()} for path in paths]

@@ -1,0 +1,30 @@
+"""Every check of a table, in the order that they are shown."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from controller.cli.doctor import probes, storage
+from controller.cli.doctor.findings import Finding
+from controller.cli.doctor.running import ask_table
+from controller.config import load
+
+
+def examine(config: Path) -> Iterator[Finding]:
+    settings = load(config)
+    yield Finding("settings", "ok", f"{config} describes table {settings.table.id}")
+    yield from storage.check_permissions(config, settings)
+    if storage.is_running(settings.journal.path):
+        yield from ask_table(settings)
+    else:
+        yield Finding("table", "ok", "it is not running, so its devices were tried directly")
+        yield probes.probe_scanner(settings.scanner)
+        yield from probes.probe_camera(settings.camera.source, settings.camera.profile)
+        yield from probes.probe_broker(settings.mqtt, settings.table.id)
+        yield probes.probe_display(settings)
+    if settings.display.speech != "off" and not shutil.which("espeak-ng"):
+        detail = "display.speech is on, and espeak-ng is not installed"
+        yield Finding("display", "fault", detail, "sudo apt install espeak-ng")
+    yield storage.check_disk(settings)
+    yield from storage.check_backups(settings.journal.path, settings.table.id)
+    yield from storage.check_journal_and_clock(config, settings.journal.path)

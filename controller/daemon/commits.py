@@ -1,0 +1,140 @@
+"""The table and its journal, kept in step: the state never runs ahead of the disk."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from controller.daemon.data_loss import tail_lost_since
+from controller.game.felt import Felt
+from controller.journal.records import entry_content, input_content
+from controller.journal.recovery import earlier_answer, past_coup, recover
+from controller.journal.writer import DiskFailure, Journal
+from controller.table import Entry, State, step
+from controller.table.facts import Declined, SlipAccepted, SlipRefused
+from controller.table.inputs import (
+    Action,
+    Bet,
+    Booted,
+    Correct,
+    DiskChanged,
+    Input,
+    Moment,
+    Scanned,
+    TailLost,
+    Tick,
+)
+
+MOST_BACKLOG = 50_000  # about three days of dealing
+
+
+class Done(NamedTuple):
+    """An input that is on disk, or was turned away without needing to be."""
+
+    given: Input
+    at: Moment
+    entries: Sequence[Entry] = ()
+    answer: str | None = None  # to a bet: "accepted", or the reason for refusing it
+    declined: Declined | None = None
+
+
+class Keeper:
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self.state = recover(journal)
+        self.failure: str | None = None
+        self.marks: dict[str, int | bytes] = {}  # saved with the next commit
+        self._backlog: deque[tuple[Input, Moment]] = deque()
+
+    @property
+    def renumbering(self) -> bool:
+        """A lost tail is known of, and waits for the disk."""
+        return any(isinstance(given, TailLost) for given, _ in self._backlog)
+
+    def take(self, inputs: Sequence[tuple[Input, Moment]]) -> list[Done]:
+        """Commit these together. While the disk fails, what the devices say waits in memory."""
+        if self.failure is None:
+            try:
+                return self._commit(inputs)
+            except DiskFailure as error:
+                self.failure = str(error)
+                # A recovered state has no true timers, so nothing may come before `Booted`.
+                first, now = inputs[0]
+                at = int(isinstance(first, Booted))
+                inputs = [*inputs[:at], (DiskChanged(ok=False), now), *inputs[at:]]
+        return [done for given, now in inputs if (done := self._put_off(given, now))]
+
+    def retry(self, now: Moment) -> list[Done]:
+        if self.failure is None:
+            return []
+        try:
+            done = self._commit([*self._backlog, (DiskChanged(ok=True), now)])
+        except DiskFailure as error:
+            self.failure = str(error)
+            return []
+        self.failure = None
+        self._backlog.clear()
+        return done
+
+    def _put_off(self, given: Input, now: Moment) -> Done | None:
+        if isinstance(given, Bet):
+            if earlier := earlier_answer(self.journal, given, self.state.shoe.number):
+                return Done(given, now, answer=earlier)
+            if len(self._backlog) >= MOST_BACKLOG // 2:
+                return None  # the rest of the room is for cards
+            # Its refusal is journalled later, so that a repeat is refused too.
+            self._backlog.append((given, now))
+            return Done(given, now, answer="closed")
+        if isinstance(given, Action | Correct):
+            return Done(given, now, declined=Declined("not-offered", "the disk cannot be written"))
+        if not isinstance(given, Tick):
+            if len(self._backlog) == MOST_BACKLOG:
+                raise DiskFailure(f"the journal has not been writable for too long: {self.failure}")
+            self._backlog.append((given, now))
+        return None
+
+    def _commit(self, inputs: Sequence[tuple[Input, Moment]]) -> list[Done]:
+        state, done = self.state, []
+        with self.journal.transaction():
+            for given, now in inputs:
+                state, outcome = self._apply(state, given, now)
+                done.append(outcome)
+            for name, value in self.marks.items():
+                self.journal.set_mark(name, value)
+        self.marks.clear()
+        self.state = state
+        return done
+
+    def _apply(self, state: State, given: Input, now: Moment) -> tuple[State, Done]:
+        journal, asked = self.journal, given
+        if isinstance(given, Bet) and (
+            earlier := earlier_answer(journal, given, state.shoe.number)
+        ):
+            return state, Done(given, now, answer=earlier)
+        if isinstance(given, Correct):
+            past = past_coup(journal, given.shoe, given.coup, state)
+            if past and tail_lost_since(journal, given.shoe):
+                past = replace(past, tail_lost_since=True)
+            given = replace(given, past=past)
+        elif isinstance(given, TailLost):
+            journal.withdraw(given.sound_record)
+        elif isinstance(given, Scanned) and given.raw:
+            self.marks["scanner"] = bytes.fromhex(given.raw)
+
+        after, entries = step(state, given, now, journal.last_hash.hex())
+        if entries or not isinstance(given, Tick | Felt):
+            content = input_content(given, now, state.shoe.number, state.coup.number)
+            journal.append([content, *map(entry_content, entries)])
+        return after, _outcome(asked, now, entries)
+
+
+def _outcome(given: Input, now: Moment, entries: Sequence[Entry]) -> Done:
+    for entry in entries:
+        match entry.fact:
+            case SlipAccepted():
+                return Done(given, now, entries, answer="accepted")
+            case SlipRefused(reason=reason):
+                return Done(given, now, entries, answer=reason)
+            case Declined() as declined:
+                return Done(given, now, entries, declined=declined)
+    return Done(given, now, entries)

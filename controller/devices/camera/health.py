@@ -1,0 +1,109 @@
+"""Whether a frame can be believed, judged against the picture of the empty table."""
+
+from typing import Literal, NamedTuple
+
+import cv2
+import numpy as np
+from cv2.typing import MatLike
+
+from controller.devices.camera.layout import Layout, points
+
+Condition = Literal["ok", "dark", "blurred", "moved"]
+
+CARD_PIXELS = 150  # lengths below are at the scale where a card is this long
+PATCH = 14  # half the side of a landmark
+SLACK = 2  # how far a landmark may shift
+MOST_LANDMARKS = 32
+FEWEST_LANDMARKS = 6
+LEAST_LIKENESS = 0.7
+LEAST_IN_PLACE = 0.4  # of the landmarks; arms hide the rest
+LEAST_LIGHT = 0.45  # of the empty table's
+LEAST_SHARPNESS = 0.5  # likewise
+
+
+class Landmark(NamedTuple):
+    x: int
+    y: int
+    patch: MatLike
+    sharpness: float
+
+
+class Inspector:
+    """Landmarks are corners of whatever is printed on the felt, markers included."""
+
+    def __init__(self, layout: Layout, empty: MatLike, known: MatLike | None = None) -> None:
+        """`known` masks the part of `empty` that is a true picture."""
+        self._scale = min(1.0, CARD_PIXELS / layout.card_length)
+        grey = self._grey(empty)
+        self._light = _light(grey)
+        self._edges = _strongest_edges(grey)
+        self._landmarks = _landmarks(grey, self._clear_of_cards(layout, grey, known))
+
+    @property
+    def landmarks(self) -> int:
+        return len(self._landmarks)
+
+    def inspect(self, frame: MatLike) -> Condition:
+        grey = self._grey(frame)
+        if _light(grey) < LEAST_LIGHT * self._light:
+            return "dark"
+        sharpness = []
+        for mark in self._landmarks:
+            window = _around(grey, mark.x, mark.y, PATCH + SLACK + 1)
+            likeness = cv2.matchTemplate(window, mark.patch, cv2.TM_CCOEFF_NORMED)
+            _, best, _, (x, y) = cv2.minMaxLoc(likeness)
+            x, y = x - SLACK - 1, y - SLACK - 1
+            if best >= LEAST_LIKENESS and max(abs(x), abs(y)) <= SLACK:
+                patch = _around(grey, mark.x + x, mark.y + y, PATCH)
+                sharpness.append(_sharpness(patch) / mark.sharpness)
+        if len(sharpness) >= max(1, LEAST_IN_PLACE * self.landmarks):
+            return "ok" if np.median(sharpness) >= LEAST_SHARPNESS else "blurred"
+        return "moved" if _strongest_edges(grey) >= LEAST_SHARPNESS * self._edges else "blurred"
+
+    def _grey(self, image: MatLike) -> MatLike:
+        grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+        if self._scale < 1:
+            grey = cv2.resize(grey, None, fx=self._scale, fy=self._scale)
+        return grey
+
+    def _clear_of_cards(self, layout: Layout, grey: MatLike, known: MatLike | None) -> MatLike:
+        """Where a landmark may be: outside the boxes, with its window inside the picture."""
+        shape = (grey.shape[1], grey.shape[0])
+        allowed = np.full_like(grey, 255) if known is None else cv2.resize(known, shape)
+        reach = np.ones((2 * (PATCH + SLACK + 2) + 1,) * 2, np.uint8)
+        allowed = cv2.erode(allowed, reach, borderType=cv2.BORDER_CONSTANT, borderValue=0)
+        for box in layout.boxes.values():
+            outline = (points(box) * self._scale).astype(np.int32)
+            cv2.fillConvexPoly(allowed, outline, 0)
+            cv2.polylines(allowed, [outline], True, 0, PATCH)
+        return allowed
+
+
+def _landmarks(grey: MatLike, allowed: MatLike) -> list[Landmark]:
+    smooth = cv2.GaussianBlur(grey, (0, 0), 1.5)
+    corners = cv2.goodFeaturesToTrack(smooth, MOST_LANDMARKS, 0.02, 3 * PATCH, mask=allowed)
+    found = []
+    for x, y in [] if corners is None else points(corners).astype(int).tolist():
+        if _around(smooth, x, y, PATCH).std() >= 8:  # more than noise or weave
+            patch = _around(grey, x, y, PATCH).copy()
+            found.append(Landmark(x, y, patch, _sharpness(patch)))
+    return found
+
+
+def _around(grey: MatLike, x: int, y: int, reach: int) -> MatLike:
+    return grey[y - reach : y + reach + 1, x - reach : x + reach + 1]
+
+
+def _light(grey: MatLike) -> float:
+    return float(np.percentile(grey[::16, ::16], 75))
+
+
+def _sharpness(patch: MatLike) -> float:
+    """Fine detail for each unit of contrast, so that a change of light does not alter it."""
+    detail = cv2.Laplacian(cv2.GaussianBlur(patch, (3, 3), 0), cv2.CV_32F)
+    return float(cv2.meanStdDev(detail)[1][0, 0] / (cv2.meanStdDev(patch)[1][0, 0] + 1))
+
+
+def _strongest_edges(grey: MatLike) -> float:
+    detail = cv2.Laplacian(cv2.GaussianBlur(grey, (3, 3), 0), cv2.CV_16S)
+    return float(np.percentile(np.abs(detail[::3, ::3]), 99.8)) / (_light(grey) + 1)

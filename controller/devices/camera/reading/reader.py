@@ -1,0 +1,147 @@
+"""From a picture to the cards in it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import compress
+from statistics import median
+
+import numpy as np
+
+from controller.devices.camera.reading import grouping, verdict
+from controller.devices.camera.reading.deck import Deck
+from controller.devices.camera.reading.grouping import Corners
+from controller.devices.camera.reading.index import Floats, Picture, Pyramid, moved, pitch
+from controller.devices.camera.reading.networks import NO_INDEX, Classifier, Finder
+from controller.devices.camera.reading.search import search
+from controller.game.cards import DECK, Card
+
+# In the pixels of the finder's picture.
+_FINDABLE_PITCH, _EASY_PITCH = 5.5, 10.0
+_COULD_BE = 0.1
+_UNLIT = 0.2
+# Slightly different cuts of the same index. A reading that they upset is not to be trusted.
+_NUDGES = np.array(
+    [
+        [0, 0, 0, 0, 0, 0],
+        [0.08, -0.06, 0.04, 0.06, 0.08, -0.04],
+        [-0.08, 0.06, 0.04, -0.06, -0.08, 0.04],
+        [0.1, 0.04, -0.05, 0, -0.04, 0],
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One physical card. `card` is None when the reader is unsure; `guesses` are best first."""
+
+    card: Card | None
+    guesses: tuple[Card, ...]
+    centre: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class _Seen:
+    corners: Corners
+    chances: Floats  # a row a corner
+    card: Card | None
+
+    @property
+    def witnesses(self) -> Corners:
+        if self.card is None:
+            return []
+        return list(compress(self.corners, verdict.supporting(self.chances, self.card)))
+
+
+class Reader:
+    """Not for two threads at once: the networks keep their working buffers."""
+
+    def __init__(self, deck: Deck | None = None) -> None:
+        self.deck = Deck() if deck is None else deck
+        self._finder = Finder()
+        self._classifier = Classifier()
+
+    def read(self, image: Picture) -> list[Finding]:
+        """The face-up cards in a BGR picture, from left to right."""
+        findings = []
+        for seen in self._see(Pyramid(image)):
+            likeliest = np.argsort(-seen.chances.sum(axis=0))[:3]
+            x, y = grouping.centre(seen.corners).tolist()
+            findings.append(Finding(seen.card, tuple(DECK[at] for at in likeliest), (x, y)))
+        return sorted(findings, key=lambda finding: finding.centre)
+
+    def enrol(self, image: Picture, cards: Iterable[Card]) -> list[Card]:
+        """Learn from a picture that shows `cards`, in any order. Returns those learnt.
+
+        A label is given only to a card that could well be it, so a slip teaches nothing wrong.
+        """
+        pyramid = Pyramid(image)
+        seen, labels = self._see(pyramid), [card for card in cards if card in DECK]
+        fits = [
+            (float(one.chances[:, DECK.index(card)].max()), at, label)
+            for at, one in enumerate(seen)
+            for label, card in enumerate(labels)
+            if one.card in (None, card)
+        ]
+        matched: dict[int, int] = {}
+        for chance, at, label in sorted(fits, reverse=True):
+            if chance > _COULD_BE and label not in matched and at not in matched.values():
+                matched[label] = at
+                each = seen[at].chances[:, DECK.index(labels[label])]
+                for corner in compress(seen[at].corners, each > chance / 2):
+                    self.deck.add(labels[label], pyramid.patch(corner.pose))
+        return [labels[label] for label in sorted(matched)]
+
+    def _see(self, pyramid: Pyramid) -> list[_Seen]:
+        cards: list[_Seen] = []
+        for scale, sightings in search(pyramid, self._finder, self._classifier):
+            cards = [
+                self._judge(pyramid, corners)
+                for corners in grouping.group(sightings)
+                if _is_a_card(corners)
+            ]
+            if not _finer_would_help(cards, scale):
+                break
+        return _doubt_the_unlit(_counted_once(cards))
+
+    def _judge(self, pyramid: Pyramid, corners: Corners) -> _Seen:
+        likenesses = [self.deck.likeness(pyramid.patch(one.pose)) for one in corners]
+        looks = [[one.look] for one in corners]
+        chances = np.array(list(map(verdict.corner_chances, looks, likenesses)))
+        if not verdict.is_plain(chances):
+            looks = [
+                self._classifier.look([pyramid.patch(moved(one.pose, by)) for by in _NUDGES])
+                for one in corners
+            ]
+            chances = np.array(list(map(verdict.corner_chances, looks, likenesses)))
+        return _Seen(corners, chances, verdict.sure_card(chances))
+
+
+def _is_a_card(corners: Corners) -> bool:
+    """As against one stray mark, which is not worth a dealer's attention."""
+    looks = [one.look for one in corners]
+    return len(looks) > 1 or looks[0].ranks[NO_INDEX] < 0.02 or looks[0].chances.max() > 0.6
+
+
+def _counted_once(cards: list[_Seen]) -> list[_Seen]:
+    """A stray mark, taken for a corner, can keep the true corners of one card apart."""
+    kept: list[_Seen] = []
+    for seen in sorted(cards, key=lambda seen: -len(seen.witnesses)):
+        twins = (other for other in kept if seen.card and other.card == seen.card)
+        if all(len(grouping.group(seen.witnesses + twin.witnesses)) > 1 for twin in twins):
+            kept.append(seen)
+    return kept
+
+
+def _doubt_the_unlit(cards: list[_Seen]) -> list[_Seen]:
+    """A card far fainter than the rest is a reflection, or lies away from the table's light."""
+    contrasts = [max(one.contrast for one in seen.corners) for seen in cards]
+    return [
+        seen if contrast > _UNLIT * max(contrasts) else replace(seen, card=None)
+        for seen, contrast in zip(cards, contrasts, strict=True)
+    ]
+
+
+def _finer_would_help(cards: list[_Seen], scale: float) -> bool:
+    pitches = [pitch(one.pose) for seen in cards if seen.card for one in seen.corners]
+    whole = all(seen.card and len(seen.corners) > 1 for seen in cards)
+    return not pitches or median(pitches) * scale < (_FINDABLE_PITCH if whole else _EASY_PITCH)

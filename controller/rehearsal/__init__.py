@@ -1,0 +1,1 @@
+"""Shoes and devices that are not live."""

@@ -1,0 +1,84 @@
+"""The web server, on a thread of its own."""
+
+import asyncio
+import os
+import socket
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any
+
+from controller.config import Settings
+from controller.table.facts import Declined
+from controller.table.inputs import Action, Correct
+from controller.web.console.feed import Feed
+
+Ask = Callable[[Action | Correct], Future[Declined | None]]
+
+RETRY_SECONDS = 2
+
+
+class Display:
+    def __init__(
+        self,
+        settings: Settings,
+        ask: Ask,
+        metrics: Callable[[], bytes],
+        on_health: Callable[[str, str], None],
+    ) -> None:
+        self._settings, self._ask = settings, ask
+        self._metrics, self._on_health = metrics, on_health
+        self._loop = asyncio.new_event_loop()
+        self._stopping = asyncio.Event()
+        self._feed = Feed(settings, self._soon)
+
+    def run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._until_stopped())
+
+    def stop(self) -> None:
+        self._soon(self._stopping.set)
+
+    def show(self, public: Mapping[str, Any], console: Mapping[str, Any]) -> None:
+        """Called on the table's thread, so it must not block."""
+        self._feed.show(public, console)
+
+    def beat(self) -> None:
+        """The table's thread calls this each second, as a sign of life."""
+        self._feed.beat()
+
+    def _soon(self, call: Callable[[], None]) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(call)
+
+    async def _until_stopped(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            serving = tasks.create_task(self._serve())
+            await self._stopping.wait()
+            serving.cancel()
+
+    async def _serve(self) -> None:
+        with await self._listen() as listener:
+            self._on_health("ok", "")
+            # aiohttp is the daemon's slowest import, so the table starts without it.
+            visited = asyncio.Event()
+            self._loop.add_reader(listener, visited.set)
+            await visited.wait()
+            self._loop.remove_reader(listener)
+            from controller.web.console.routes import serve
+
+            await serve(listener, self._settings, self._feed, self._ask, self._metrics)
+
+    async def _listen(self) -> socket.socket:
+        host, port = self._settings.display.host, self._settings.display.port
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        reported = None
+        while True:
+            try:
+                return socket.create_server((host, port), family=family)
+            except OSError as error:
+                cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
+                if reported != error.errno:
+                    self._on_health("down", f"cannot listen on {host} port {port}: {cause}")
+                reported = error.errno
+            await asyncio.sleep(RETRY_SECONDS)

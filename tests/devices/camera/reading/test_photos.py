@@ -1,0 +1,32 @@
+"""The accuracy targets, on real photos."""
+
+import pytest
+
+from calibration.evaluation import score
+from calibration.labels import load_labels, load_photo
+from controller.devices.camera.reading import Reader
+from tests.support.shared import shared
+
+
+@pytest.mark.parametrize(
+    ("name", "enrolled", "target"),
+    [
+        ("abeleda-felt", True, 0.99),
+        ("njegovanovic-mat", True, 0.97),
+        ("foltys-singles", False, 0.9),
+        ("edje-clutter", False, 0.9),
+    ],
+)
+def test_reads_enough_and_nothing_wrong(name, enrolled, target):
+    photos, reader = load_labels(shared(f"photos/{name}")), Reader()
+    for photo in photos:
+        if enrolled and photo.path.match("enrol_*"):
+            reader.enrol(load_photo(photo.path), photo.cards)
+    right = total = 0
+    for photo in photos:
+        if not photo.path.match("enrol_*"):
+            result = score(reader.read(load_photo(photo.path)), photo.cards)
+            assert not result.wrong, photo.path.name
+            if photo.path.match("test_*"):
+                right, total = right + len(result.right), total + len(photo.cards)
+    assert right / total >= target

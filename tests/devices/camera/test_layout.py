@@ -1,0 +1,56 @@
+import json
+
+import pytest
+
+from controller.devices.camera.layout import load_layout, save_layout
+from controller.errors import CannotRun
+from controller.rehearsal.simulator.camera.studio import Studio
+
+
+@pytest.fixture(scope="module")
+def calibrated():
+    return Studio().calibrate()
+
+
+@pytest.fixture
+def profile(tmp_path, calibrated):
+    save_layout(tmp_path, *calibrated)
+    return tmp_path
+
+
+def test_a_layout_comes_back_as_saved_even_from_a_windows_editor(profile, calibrated):
+    path = profile / "layout.json"
+    path.write_text(path.read_text(), "utf-8-sig", newline="\r\n")
+    layout, empty = load_layout(profile)
+    assert layout == calibrated[0]
+    assert (empty == calibrated[1]).all()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda fields: fields.update(version=2), "version"),
+        (lambda fields: fields.update(size=[1920, 1080]), "not of the layout's size"),
+        (lambda fields: fields.update(size=[800, 720]), "outside the picture"),
+        (lambda fields: fields.update(card_length=400), "smaller than a card"),
+        (lambda fields: fields["boxes"].pop("banker_3"), "banker_3 is missing"),
+        (lambda fields: fields["boxes"].update(player_1=fields["boxes"]["player_2"]), "overlap"),
+        (lambda fields: fields["boxes"]["player_1"].sort(), "player_1 is twisted"),
+    ],
+)
+def test_a_bad_layout_is_refused_by_name(profile, spoil, message):
+    fields = json.loads((profile / "layout.json").read_text())
+    spoil(fields)
+    (profile / "layout.json").write_text(json.dumps(fields))
+    with pytest.raises(CannotRun, match=message):
+        load_layout(profile)
+
+
+@pytest.mark.parametrize("name", ["layout.json", "empty.png"])
+def test_a_damaged_or_missing_file_is_named(profile, name):
+    (profile / name).write_bytes(b"\xff\x00 damaged")
+    with pytest.raises(CannotRun, match=name):
+        load_layout(profile)
+    (profile / name).unlink()
+    with pytest.raises(CannotRun, match=name):
+        load_layout(profile)

@@ -1,0 +1,29 @@
+import re
+from typing import get_args
+
+import pytest
+
+from controller.config.display import LANGUAGES
+from controller.game.bets import BETS
+from controller.table.inputs import ActionName
+from controller.web.console.routes import STATIC
+from controller.words import catalogue
+
+
+def placeholders(language):
+    return {key: set(re.findall(r"\{(\w*)\}", text)) for key, text in catalogue(language).items()}
+
+
+@pytest.mark.parametrize("language", LANGUAGES[1:])
+def test_every_catalogue_has_the_same_keys_and_placeholders(language):
+    assert placeholders(language) == placeholders("en")
+    assert all(catalogue(language).values())
+
+
+def test_all_that_the_pages_name_is_in_the_catalogue():
+    kinds = "|".join({key.split(".")[0] for key in catalogue("en")})
+    source = "".join(path.read_text() for path in STATIC.rglob("*.*") if path.suffix != ".css")
+    named = set(re.findall(rf'"((?:{kinds})\.[\w-]+)"', source))
+    named |= {f"do.{name}" for name in get_args(ActionName)} | {f"bet.{bet}" for bet in BETS}
+    assert len(named) > 80
+    assert named <= catalogue("en").keys()
