@@ -4,6 +4,7 @@ Arrivals go in; they are decoded, put to the table and committed, and only then 
 """
 
 import json
+import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,7 +18,8 @@ from controller.journal.writer import Journal
 from controller.mqtt import replies
 from controller.mqtt.arrivals import Acknowledged, Connected, Disconnected, News, Sync
 from controller.mqtt.outbox import Outbox
-from controller.table import State
+from controller.release import commit, release
+from controller.table import PROCEDURE, State
 from controller.table.inputs import (
     Bet,
     Booted,
@@ -68,13 +70,17 @@ class Engine:
             return state
         return state._replace(sight=replace(state.sight, disk_ok=False))
 
-    def boot(self, now: Moment, pulse: Pulse, settings: Mapping[str, Any] | None) -> list[Done]:
+    def boot(
+        self, now: Moment, pulse: Pulse, settings: Mapping[str, Any] | None, run: str = ""
+    ) -> list[Done]:
         """`pulse` is the last that `self.pulse` gave before the restart."""
         state, blind_ms = self.keeper.state, None
         if pulse.boot == self._boot_id and pulse.sighted_ms is not None:
             self._sighted_ms = pulse.sighted_ms
             blind_ms = now.steady_ms - pulse.sighted_ms
-        inputs: list[Input] = [Booted(self._rules, blind_ms, settings)]
+        table = settings["table"]["id"] if settings else "table"
+        origin = (release(), commit(), PROCEDURE, table, run or secrets.token_hex(8))
+        inputs: list[Input] = [Booted(self._rules, blind_ms, settings, *origin)]
         if pulse.seq > state.seq or pulse.ledger > state.ledger:
             inputs.append(TailLost(pulse.seq, pulse.ledger, pulse.shoe, self._opened_at))
         return self.handle([(given, now) for given in inputs])

@@ -23,3 +23,4 @@ class Felt:
 
     boxes: tuple[Box, ...]
     picture: str | None = None  # a file in the pictures folder
+    picture_hash: str | None = None  # its SHA-256, in hex

@@ -111,8 +111,11 @@ def moment_of(record: Record) -> Moment:
 
 def read_entry(record: Record, at: Moment) -> Entry:
     """`at` is the moment of the input before it."""
-    fact = build(FACTS[record.type], json.loads(record.body))
-    return Entry(fact, record.shoe, record.coup, record.number, at)
+    body = json.loads(record.body)
+    place = (record.shoe, record.coup, record.number)
+    return Entry(
+        build(FACTS[record.type], body), *place, at, body.get("table", ""), body.get("round", "")
+    )
 
 
 def build(kind: type[T], fields: dict[str, Any]) -> T:

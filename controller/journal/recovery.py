@@ -12,6 +12,7 @@ from controller.journal.records import (
     read_input,
     request_key,
 )
+from controller.journal.rounds import first_release_round
 from controller.journal.schema import LANDMARK
 from controller.table import State, evolve
 from controller.table.facts import SlipAccepted, SlipRefused
@@ -59,7 +60,16 @@ def past_coup(journal: Reader, shoe: int, coup: int, state: State) -> Past | Non
     # A coup cut off by a lost tail has slips and no ending.
     if not endings and not (slips and shoe < state.shoe.number):
         return None
-    return Past(endings[0].number if endings else None, len(landmarks) - len(endings), slips)
+    seq, corrections = endings[0].number if endings else None, len(landmarks) - len(endings)
+    return Past(seq, corrections, slips, round=_round(journal, shoe, coup))
+
+
+def _round(journal: Reader, shoe: int, coup: int) -> str:
+    for record in coup_records(journal, shoe, coup):
+        if record.number and (stored := json.loads(record.body).get("round")):
+            return str(stored)
+    start = journal.shoe_start(shoe)
+    return first_release_round(start.hash, shoe, coup) if start else ""
 
 
 def _last_slips(journal: Reader, shoe: int, coup: int) -> tuple[SlipAccepted, ...]:

@@ -11,7 +11,7 @@ daemon, replay, recovery and verification all run this pair:
 
 from controller.table.entries import Entry, as_message
 from controller.table.fold import evolve
-from controller.table.procedure import step
+from controller.table.procedure import PROCEDURE, step
 from controller.table.state import State
 
-__all__ = ["Entry", "State", "as_message", "evolve", "step"]
+__all__ = ["PROCEDURE", "Entry", "State", "as_message", "evolve", "step"]

@@ -8,7 +8,15 @@ from controller.table.state import State
 from controller.table.turn import Turn
 
 Bar = Literal[
-    "disk", "paused", "shoe-ended", "burn", "pre-game", "suspect-shoe", "kept-card", "no-more-bets"
+    "disk",
+    "paused",
+    "shoe-ended",
+    "burn",
+    "pre-game",
+    "suspect-shoe",
+    "kept-card",
+    "no-more-bets",
+    "studio",
 ]
 Delay = Literal["result", "blind", "felt", "scanner-error", "scanner-behind"]
 
@@ -24,6 +32,8 @@ def bar(state: State) -> Bar | None:
         return "burn"
     if state.paused:
         return "paused"
+    if not state.sight.studio_ok:
+        return "studio"
     if shoe.suspect:
         return "suspect-shoe"
     if state.rules.pre_game and not shoe.dealt:

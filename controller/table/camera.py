@@ -47,7 +47,7 @@ def _look_back(turn: Turn, felt: Felt) -> None:
     if coup.cards or coup.closed_by == "blind" or not (last and isinstance(last.ending, Result)):
         return
     if felt.picture:
-        turn.emit(Pictured(felt.picture), last.number)
+        turn.emit(Pictured(felt.picture, felt.picture_hash), last.number)
     for box in felt.boxes:
         dealt = last.cards.get(box.slot)
         if box.card and not (dealt and (dealt.keyed or dealt.value == box.card)):
@@ -64,7 +64,7 @@ def _look(turn: Turn, felt: Felt) -> None:
     if not turn.state.coup.cards:
         begin_coup(turn)
     if felt.picture:
-        turn.emit(Pictured(felt.picture))
+        turn.emit(Pictured(felt.picture, felt.picture_hash))
     boxes = {box.slot: box for box in felt.boxes}
     cards = turn.state.coup.cards
     vacant = [slot for slot, dealt in cards.items() if dealt.drawn and slot not in boxes]

@@ -16,6 +16,13 @@ class Entry(NamedTuple):
     coup: int
     number: int | None  # an event's `seq`, or a ledger line's own number
     at: Moment
+    table: str = ""
+    round: str = ""
+
+
+def round_id(run: str, shoe: int, coup: int) -> str:
+    """`run` is drawn at random at each start, so no journal or copy of one repeats an id."""
+    return f"{run}-{shoe}-{coup}" if run else ""
 
 
 @lru_cache(maxsize=4)  # the events of one input share a moment
@@ -33,5 +40,6 @@ def as_message(entry: Entry) -> dict[str, Any]:
         "time": timestamp(entry.at.wall_ms),
         "shoe": entry.shoe,
         "coup": entry.coup,
+        **({"table": entry.table, "round": entry.round} if entry.round else {}),
         **vars(fact),
     }

@@ -74,6 +74,7 @@ class ShoeStarted(Event, type="shoe-started"):
 
     decks: int | None
     burning: bool
+    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -198,6 +199,7 @@ class SlipAccepted(LedgerLine, type="slip"):
     bets: Mapping[str, int]
     pays: Mapping[str, Pays]
     rounding: Literal["down", "nearest", "up"]
+    reference: str | None = None
 
 
 @dataclass(frozen=True)
@@ -210,6 +212,7 @@ class Settlement(LedgerLine, type="settlement"):
     bets: Mapping[str, int]
     returned: Mapping[str, int]
     cause: Literal["result", "void", "returned", "correction"]
+    reference: str | None = None
 
 
 @dataclass(frozen=True)
@@ -219,6 +222,7 @@ class Sight:
     link_up: bool = False
     camera_ok: bool = False
     disk_ok: bool = True
+    studio_ok: bool = True
     felt_stale: bool = True  # the camera has yet to see the last coup's cards cleared
     blind_since_ms: int | None = None
     last_blind_ms: tuple[int, int] | None = None  # when the last blind spell began and ended
@@ -246,10 +250,21 @@ class Carried(Note, type="carried"):
     dealer: str
     paused: bool
     flags: tuple[Flag, ...]
+    procedure: int = 1
+    table: str = ""
+    run: str = ""
 
 
 @dataclass(frozen=True)
 class Configured(Note, type="configured"):
+    rules: HouseRules
+    procedure: int = 1
+    table: str = ""
+    run: str = ""
+
+
+@dataclass(frozen=True)
+class RulesQueued(Note, type="rules-queued"):
     rules: HouseRules
 
 
@@ -337,6 +352,7 @@ class ErrorsStanding(Note, type="errors"):
 @dataclass(frozen=True)
 class Pictured(Note, type="picture"):
     picture: str
+    sha256: str | None = None
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 from controller.game.cards import Card
 from controller.game.tableau import Slot
 from controller.table import facts
-from controller.table.entries import Entry
+from controller.table.entries import Entry, round_id
 from controller.table.facts import Flag, Result, Void
 from controller.table.state import Coup, Dealt, Shoe, Slips, State, Timer, changed
 
@@ -17,7 +17,7 @@ MOST_OUTCOMES = 208
 MOST_FLAGS = 20
 WIRE_SPEED_MS = 25  # no hand draws two cards in this time
 
-_REOPENS_AFTER = ("burn", "paused", "disk")
+_REOPENS_AFTER = ("burn", "paused", "disk", "studio")
 _FOR_A_SUPERVISOR = ("unfinished-coup", "missed-coup", "result-disputed", "journal-tail-lost")
 _FOLDS: dict[type[facts.Fact], Callable[[State, Any, Entry], State]] = {}
 
@@ -65,6 +65,10 @@ def _counted(seen: Mapping[Card, int], cards: Iterable[Card | None]) -> dict[Car
 def _carried(state: State, fact: facts.Carried, entry: Entry) -> State:
     return State(
         rules=fact.rules,
+        procedure=fact.procedure,
+        table=fact.table,
+        run=fact.run,
+        coup=Coup(1, round_id(fact.run, fact.shoe, 1)),
         seq=fact.seq,
         ledger=fact.ledger,
         shoe=Shoe(fact.shoe, fact.whole),
@@ -77,6 +81,9 @@ def _carried(state: State, fact: facts.Carried, entry: Entry) -> State:
 
 @_folds
 def _configured(state: State, fact: facts.Configured, entry: Entry) -> State:
+    state = state._replace(procedure=fact.procedure, table=fact.table, run=fact.run)
+    state = _coup(state, round=state.coup.round or round_id(fact.run, entry.shoe, entry.coup))
+    state = state._replace(next_rules=None)
     # The steady clock may have started again, so nothing timed by it survives.
     if state.coup.heard_ms is not None:
         state = _coup(state, heard_ms=entry.at.steady_ms)
@@ -85,6 +92,11 @@ def _configured(state: State, fact: facts.Configured, entry: Entry) -> State:
     return state._replace(
         rules=fact.rules, timer=None, swipe=None, repeat_ms=None, bunched_ms=None, woke_ms=None
     )
+
+
+@_folds
+def _rules_queued(state: State, fact: facts.RulesQueued, entry: Entry) -> State:
+    return state._replace(next_rules=fact.rules)
 
 
 @_folds
@@ -301,7 +313,9 @@ def _ended(state: State, fact: Result | Void, entry: Entry) -> State:
     stale = rules.camera and bool(coup.cards) and not coup.swept
     return state._replace(
         shoe=shoe._replace(dealt=shoe.dealt + len(cards), seen=_counted(shoe.seen, cards)),
-        coup=Coup(coup.number + 1),
+        coup=Coup(coup.number + 1, round_id(state.run, shoe.number, coup.number + 1)),
+        rules=state.next_rules or rules,
+        next_rules=None,
         last=coup._replace(ending=fact),
         slips=Slips(),
         timer=Timer("result", entry.at.steady_ms + rules.result_ms) if rules.result_ms else None,

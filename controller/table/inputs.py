@@ -32,6 +32,19 @@ class Booted:
     rules: HouseRules
     blind_ms: int | None = None
     settings: Mapping[str, Any] | None = None  # for the audit trail alone
+    release: str | None = None
+    commit: str | None = None
+    procedure: int = 1
+    table: str = ""
+    run: str = ""  # random, and new at each start
+
+
+@dataclass(frozen=True)
+class Reconfigured:
+    """The settings were read again. They apply from the next coup."""
+
+    rules: HouseRules
+    settings: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -42,6 +55,8 @@ class Stopping:
 @dataclass(frozen=True)
 class Stalled:
     """The daemon did not run for a while, so a waiting slip may be younger than a waiting card."""
+
+    since_ms: int | None = None  # by the steady clock
 
 
 @dataclass(frozen=True)
@@ -58,6 +73,7 @@ class Scanned:
 @dataclass(frozen=True)
 class LinkChanged:
     up: bool
+    why: str = ""  # the scanner's status in health, such as "undecodable"
 
 
 @dataclass(frozen=True)
@@ -67,6 +83,13 @@ class CameraChanged:
 
 @dataclass(frozen=True)
 class DiskChanged:
+    ok: bool
+
+
+@dataclass(frozen=True)
+class StudioChanged:
+    """Whether the studio's database has the journal. While it does not, no bets are taken."""
+
     ok: bool
 
 
@@ -93,6 +116,7 @@ class Bet:
     coup: int
     seat: int
     bets: Mapping[str, int]
+    reference: str | None = None
 
 
 ActionName = Literal[
@@ -134,6 +158,7 @@ class Action:
     slot: Slot | None = None
     card: Card | None = None
     dealer: str | None = None
+    label: str = ""  # a new shoe's pack or shuffler
 
 
 @dataclass(frozen=True)
@@ -144,6 +169,7 @@ class Past:
     corrections: int = 0
     slips: tuple[SlipAccepted, ...] = ()
     tail_lost_since: bool = False
+    round: str = ""
 
 
 @dataclass(frozen=True)
@@ -162,6 +188,6 @@ class Correct:
 
 
 Input = (
-    Booted | Stopping | Stalled | Tick | Scanned | Felt | LinkChanged | CameraChanged
-    | DiskChanged | TailLost | Bet | Action | Correct
+    Booted | Reconfigured | Stopping | Stalled | Tick | Scanned | Felt | LinkChanged
+    | CameraChanged | DiskChanged | StudioChanged | TailLost | Bet | Action | Correct
 )  # fmt: skip

@@ -31,7 +31,7 @@ def boot(turn: Turn, booted: Booted) -> None:
         felt_stale=state.sight.felt_stale,
         blind_since_ms=None if keypad_only else turn.now.steady_ms - blind_ms,
     )
-    turn.emit(Configured(rules))
+    turn.emit(Configured(rules, booted.procedure, booted.table, booted.run))
     turn.emit(SightChanged(sight))
     if state.shoe.number:
         go_blind(turn)
@@ -114,6 +114,12 @@ def disk_changed(turn: Turn, ok: bool) -> None:
     turn.emit(SightChanged(replace(turn.state.sight, disk_ok=ok)))
     if not ok:
         close_betting(turn, "disk")
+
+
+def studio_changed(turn: Turn, ok: bool) -> None:
+    turn.emit(SightChanged(replace(turn.state.sight, studio_ok=ok)))
+    if not ok:
+        close_betting(turn, "studio")
 
 
 def lose_tail(turn: Turn, lost: TailLost) -> None:

@@ -5,7 +5,7 @@ from controller.table import camera, outages, plain_reader, remedies, shoe, smar
 from controller.table.betting import bar, close_betting, delay, open_betting
 from controller.table.ending import review
 from controller.table.entries import Entry
-from controller.table.facts import Marked
+from controller.table.facts import Marked, RulesQueued
 from controller.table.inputs import (
     Action,
     Bet,
@@ -16,14 +16,19 @@ from controller.table.inputs import (
     Input,
     LinkChanged,
     Moment,
+    Reconfigured,
     Scanned,
     Stalled,
     Stopping,
+    StudioChanged,
     TailLost,
 )
 from controller.table.state import State
 from controller.table.turn import Turn
 from firmware_protocol.messages import CutCard
+
+# Raise this whenever the same inputs would give other records.
+PROCEDURE = 2
 
 
 def step(state: State, given: Input, now: Moment, chain: str = "") -> tuple[State, list[Entry]]:
@@ -72,6 +77,10 @@ def _take(turn: Turn, given: Input) -> None:
             outages.disk_changed(turn, ok)
         case Booted():
             outages.boot(turn, given)
+        case Reconfigured(rules):
+            turn.emit(RulesQueued(rules))
+        case StudioChanged(ok):
+            outages.studio_changed(turn, ok)
         case Stopping():
             outages.go_blind(turn)
         case Stalled():

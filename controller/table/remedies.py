@@ -66,7 +66,7 @@ def act(turn: Turn, action: Action) -> None:
         case "cut-card":
             shoe.cut_card(turn)
         case "new-shoe":
-            shoe.change_shoe(turn)
+            shoe.change_shoe(turn, action.label)
         case "clear-shoe":
             turn.emit(Marked("shoe-cleared"))
         case "clear-error":
@@ -202,7 +202,7 @@ def correct(turn: Turn, correction: Correct) -> None:
         result = result_of(*hands) if any(hands) else None
         # Revisions may have gone with a lost tail, but none was as high as `seq` is now.
         revision = (turn.state.seq if past.tail_lost_since else past.corrections) + 1
-        place = (correction.coup, correction.shoe)
+        place = (correction.coup, correction.shoe, past.round)
         restated = vars(result) if result else {}
         turn.emit(Correction(past.seq, revision, correction.why, not result, **restated), *place)
         for settlement in settlements(past.slips, result, "correction", revision):

@@ -35,3 +35,4 @@ class HouseRules:
     seats: int = 100
     terminal_most: int | None = None
     exposure_most: int | None = None
+    last_coups: Mapping[str, int] = field(default_factory=dict)  # a bet closes after this coup

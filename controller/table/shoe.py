@@ -24,7 +24,7 @@ MOST_EXTRAS = 12
 
 def carried(state: State, shoe: int, *, whole: bool) -> Carried:
     return Carried(
-        state.rules,
+        state.next_rules or state.rules,
         state.seq,
         state.ledger,
         shoe,
@@ -33,20 +33,23 @@ def carried(state: State, shoe: int, *, whole: bool) -> Carried:
         state.dealer,
         state.paused,
         state.flags,
+        state.procedure,
+        state.table,
+        state.run,
     )
 
 
-def start_shoe(turn: Turn, *, burning: bool, whole: bool = True) -> None:
+def start_shoe(turn: Turn, *, burning: bool, whole: bool = True, label: str = "") -> None:
     number = turn.state.shoe.number + 1
     turn.emit(carried(turn.state, number, whole=whole), 1, number)
-    turn.emit(ShoeStarted(turn.state.rules.decks, burning))
+    turn.emit(ShoeStarted(turn.state.rules.decks, burning, label))
 
 
-def change_shoe(turn: Turn) -> None:
+def change_shoe(turn: Turn, label: str = "") -> None:
     abandon(turn, "unfinished-coup", "the shoe was changed before this coup had a result")
     if not turn.state.shoe.ended:
         end_shoe(turn)
-    start_shoe(turn, burning=turn.state.rules.burn != "none")
+    start_shoe(turn, burning=turn.state.rules.burn != "none", label=label)
 
 
 def stop_betting(turn: Turn, reason: str) -> None:

@@ -59,6 +59,7 @@ class Dealt(NamedTuple):
 
 class Coup(NamedTuple):
     number: int = 1
+    round: str = ""
     betting: Literal["due", "open", "closed"] = "due"
     closed_by: str = ""
     closes_at: str | None = None
@@ -113,6 +114,10 @@ class Timer(NamedTuple):
 
 class State(NamedTuple):
     rules: HouseRules = HouseRules()
+    next_rules: HouseRules | None = None
+    procedure: int = 1
+    table: str = ""
+    run: str = ""
     seq: int = 0
     ledger: int = 0
     version: int = 0  # rises with all that a dealer can see change; starts again each shoe

@@ -15,13 +15,17 @@ class Turn:
         self.chain = chain
         self.entries: list[Entry] = []
 
-    def emit(self, fact: Fact, coup: int | None = None, shoe: int | None = None) -> None:
+    def emit(
+        self, fact: Fact, coup: int | None = None, shoe: int | None = None, round: str = ""
+    ) -> None:
         """Record a fact about the present coup, unless another is named."""
         state = self.state
         number = None
         if fact.kind != "note":
             number = (state.seq if fact.kind == "event" else state.ledger) + 1
-        entry = Entry(fact, shoe or state.shoe.number, coup or state.coup.number, number, self.now)
+        about = state.last if state.last and coup == state.last.number else state.coup
+        place = (shoe or state.shoe.number, coup or state.coup.number)
+        entry = Entry(fact, *place, number, self.now, state.table, round or about.round)
         self.entries.append(entry)
         self.state = evolve(state, entry)
 

@@ -18,6 +18,7 @@ def public_view(state: State) -> dict[str, Any]:
         "seq": state.seq,
         "shoe": shoe.number,
         "coup": coup.number,
+        **({"table": state.table, "round": coup.round} if coup.round else {}),
         "phase": phase(state),
         **_hands(coup),
         "closes_at": state.coup.closes_at,
@@ -28,6 +29,7 @@ def public_view(state: State) -> dict[str, Any]:
         "dealer": state.dealer,
         "limits": state.rules.limits,
         "pays": state.rules.pays,
+        "last_coups": state.rules.last_coups,
     }
 
 
@@ -59,6 +61,15 @@ def console_view(state: State) -> dict[str, Any]:
         "flags": [vars(flag) for flag in state.flags],
         "scanner": state.rules.scanner,
         "betting_seconds": state.rules.betting_ms / 1000,
+    }
+
+
+def gauges(state: State) -> dict[str, Any]:
+    """What an alert needs."""
+    return {
+        "phase": phase(state),
+        "flagged": len(state.flags),
+        "suspect": state.shoe.suspect,
     }
 
 

@@ -17,7 +17,8 @@ def take_slip(turn: Turn, bet: Bet) -> None:
         turn.emit(SlipRefused(bet.terminal, bet.id, reason))
     else:
         pays = {name: rules.pays[name] for name in bet.bets}
-        turn.emit(SlipAccepted(bet.terminal, bet.id, bet.seat, bet.bets, pays, rules.rounding))
+        slip = (bet.terminal, bet.id, bet.seat, bet.bets, pays, rules.rounding, bet.reference)
+        turn.emit(SlipAccepted(*slip))
 
 
 def _refusal(
@@ -33,6 +34,8 @@ def _refusal(
         return None
     if not bet.bets.keys() <= rules.limits.keys():
         return "unknown-bet"
+    if any(bet.coup > rules.last_coups.get(name, bet.coup) for name in bet.bets):
+        return "closed"
     if "player" in bet.bets and "banker" in bet.bets:
         return "both-sides"
     for name, stake in bet.bets.items():
@@ -81,7 +84,9 @@ def settlements(
                 )
                 for name, stake in slip.bets.items()
             }
-        yield Settlement(slip.terminal, slip.seat, revision, slip.bets, amounts, cause)
+        yield Settlement(
+            slip.terminal, slip.seat, revision, slip.bets, amounts, cause, slip.reference
+        )
 
 
 def return_slips(turn: Turn) -> None:

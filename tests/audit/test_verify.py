@@ -168,7 +168,8 @@ def test_the_withdrawn_table_must_follow_from_the_inputs(tmp_path, cli, change):
 def test_a_file_that_is_readable_only_in_part_fails(dealt, cli):
     offset = dealt.read_bytes().index(b"the video shows")
     overwrite(dealt, offset - offset % 4096, bytes(4096))
-    assert "damaged, and cannot be read past record" in problem(cli)
+    assert "damaged" in (found := problem(cli))
+    assert "cannot be read" in found
     dealt.write_bytes(dealt.read_bytes()[:offset])
     assert "damaged" in problem(cli)
 
