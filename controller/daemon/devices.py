@@ -26,7 +26,7 @@ class Scanner:
         def on_link(up: bool, detail: str) -> None:
             inbox.put(Checked("scanner", Condition("ok" if up else "down", detail)))
 
-        self.link = Link(port, baud, inbox.put_bytes, on_link)
+        self.link = Link(port, baud, inbox.put_bytes_and_wait, on_link)
         self._locks = scanner.lock and device.follows_game
         self._locked: bool | None = None
         self._errors: tuple[int, ...] = ()

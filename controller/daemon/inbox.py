@@ -3,7 +3,7 @@
 import queue
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
 from controller.daemon.commits import Done
@@ -23,20 +23,29 @@ def now() -> Moment:
 
 
 class Inbox:
-    def __init__(self) -> None:
+    def __init__(self, clock: Callable[[], Moment] = now) -> None:
+        self.now = clock
         self._queue: queue.SimpleQueue[tuple[Arrival, Moment]] = queue.SimpleQueue()
         self._asked: dict[int, Future[Declined | None]] = {}
         self._read_ahead = 0
         self._room = threading.Condition()
 
     def put(self, arrival: Arrival) -> None:
-        self._queue.put((arrival, now()))
+        self._queue.put((arrival, self.now()))
 
     def put_bytes(self, data: bytes) -> None:
         with self._room:
             self._read_ahead += len(data)
             self.put(data)
-            self._room.wait_for(lambda: self._read_ahead < READ_AHEAD_BYTES)
+
+    def has_room(self) -> bool:
+        return self._read_ahead < READ_AHEAD_BYTES
+
+    def put_bytes_and_wait(self, data: bytes) -> None:
+        """Returns once there is room for more."""
+        with self._room:
+            self.put_bytes(data)
+            self._room.wait_for(self.has_room)
 
     def ask(self, action: Action | Correct) -> Future[Declined | None]:
         """Resolves once the action is on disk: to `None`, or to why it did nothing."""

@@ -17,15 +17,14 @@ from controller.daemon.health import Checked, Condition, Device
 from controller.daemon.inbox import Inbox, now
 from controller.daemon.logs import log, log_events, log_health
 from controller.daemon.metrics import Metrics
+from controller.daemon.pacing import Pacer
 from controller.journal.lease import Lease, Pulse
 from controller.journal.writer import Journal
 from controller.mqtt.connection import Connection
-from controller.table.inputs import Moment, Stalled, Stopping, Tick
+from controller.table.inputs import Moment, Stopping, Tick
 from controller.table.view import console_view
 from controller.web.console.server import Display
 
-BEAT_MS = 1000
-STALL_MS = 3000
 FLUSH_MS = 500  # for the broker to acknowledge the last events
 JOIN_SECONDS = 1.5
 
@@ -107,23 +106,12 @@ class Daemon:
         self.stop()
 
     def _serve(self) -> None:
-        engine, beat_ms, awake_ms = self._engine, 0, now().steady_ms
+        pacer = Pacer(self._engine, self._inbox)
         while not self._stopping:
-            timer = engine.state.timer if engine.state.sight.disk_ok else None
-            due_ms = min(beat_ms, timer.due_ms) if timer else beat_ms
-            arrivals = self._inbox.take((due_ms - now().steady_ms) / 1000)
-            moment = now()
-            if moment.steady_ms - awake_ms > STALL_MS:
-                arrivals.insert(0, (Stalled(), moment))
-            awake_ms = moment.steady_ms
-            if arrivals:
-                self._finish(arrivals, engine.handle(arrivals))
-            if moment.steady_ms >= due_ms:
-                # Through the queue, so that a timer never overtakes a slip that came in time.
-                self._inbox.put(Tick())
-            if moment.steady_ms >= beat_ms:
-                beat_ms = moment.steady_ms + BEAT_MS
-                self._beat(moment)
+            if arrivals := pacer.batch(self._inbox.take(pacer.wait_ms() / 1000)):
+                self._finish(arrivals, self._engine.handle(arrivals))
+            if pacer.beat_due():
+                self._beat(now())
 
     def _finish(self, arrivals: Sequence[tuple[Arrival, Moment]], done: Sequence[Done]) -> None:
         """All that can wait until the events are on their way."""

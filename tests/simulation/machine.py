@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 
 from controller.daemon.engine import Engine
-from controller.daemon.loop import BEAT_MS, STALL_MS
+from controller.daemon.pacing import BEAT_MS, STALL_MS
 from controller.journal.lease import Pulse
 from controller.journal.schema import SCHEMA
 from controller.journal.writer import Journal
