@@ -1,0 +1,24 @@
+"""The files that a release stored. See the README beside them."""
+
+import json
+import tarfile
+
+from tests.support.shared import ROOT
+
+GOLDEN = ROOT / "tests/golden/08c7347"
+
+
+def tables(pattern="*"):
+    return sorted(path.name.removesuffix(".tar.xz") for path in GOLDEN.glob(f"{pattern}.tar.xz"))
+
+
+def unpack(name, folder):
+    """Gives the table's settings file. Its journal is table.db, beside that."""
+    with tarfile.open(GOLDEN / f"{name}.tar.xz") as tar:
+        tar.extractall(folder, filter="data")
+    return folder / "table.toml"
+
+
+def said(folder, name):
+    """What the release printed for an unpacked table, such as "export.jsonl"."""
+    return [json.loads(line) for line in (folder / "said" / name).read_text().splitlines()]
