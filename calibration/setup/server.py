@@ -1,57 +1,37 @@
 """Serves the set-up's page, to this machine alone."""
 
 import asyncio
-import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from aiohttp import web
-from aiohttp.typedefs import Handler
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from calibration.setup.session import Json, Refused, Session
 from calibration.setup.sheet import marker_sheet
-from controller.devices.camera.layout import Quad, first_fault
+from controller.devices.camera.layout import Quad
 from controller.devices.camera.sources import Recording, open_source
 from controller.errors import CannotRun
 from controller.game.tableau import Slot
-from controller.web.common.serving import serving, stop_signal
+from controller.web.common import guard
+from controller.web.common.server import application, file, listen, serving, stop_signal
 
 STATIC = Path(__file__).parent / "static"
-LOCAL_NAMES = {"127.0.0.1", "localhost", "[::1]"}
 MOST_REQUEST_BYTES = 16_384
-HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
-    "frame-ancestors 'none'",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
-}
+T = TypeVar("T")
 _BOXES = TypeAdapter(dict[Slot, Quad])
 _NAMES = TypeAdapter(dict[Slot, str])
 
 
-@web.middleware
-async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Another site's page must neither see the table nor change the profile.
-
-    Any port is allowed in Host, for an SSH tunnel from the installer's laptop.
-    """
-    host, origin = request.headers.get("Host", ""), request.headers.get("Origin")
-    if re.sub(r":\d+$", "", host) not in LOCAL_NAMES:
-        raise web.HTTPForbidden(text="Open this page as localhost.")
-    if origin != f"http://{host}" and (origin is not None or request.method == "POST"):
-        raise web.HTTPForbidden(text="Only the set-up's own page may ask this.")
+async def _attempt(step: Callable[[], T]) -> T:
+    """On a thread, since each step works on whole pictures."""
     try:
-        response = await handler(request)
+        return await asyncio.to_thread(step)
     except (Refused, CannotRun) as error:
-        response = web.json_response({"error": str(error)}, status=409)
-    except ValidationError as error:
-        response = web.json_response({"error": first_fault(error)}, status=400)
+        raise guard.Refused("not-offered", str(error)) from error
     except OSError as error:
-        response = web.json_response({"error": f"Cannot save the profile: {error}"}, status=500)
-    response.headers.update(HEADERS)
-    return response
+        raise guard.Refused("unavailable", f"Cannot save the profile: {error}") from error
 
 
 def make_app(session: Session, done: asyncio.Event) -> web.Application:
@@ -72,13 +52,10 @@ def make_app(session: Session, done: asyncio.Event) -> web.Application:
     async def act(request: web.Request) -> web.Response:
         action, body = actions[request.match_info["action"]], await request.read()
         async with one_at_a_time:
-            return web.json_response(await asyncio.to_thread(action, body))
-
-    async def page(_: web.Request) -> web.FileResponse:
-        return web.FileResponse(STATIC / "index.html")
+            return web.json_response(await _attempt(lambda: action(body)))
 
     async def picture(_: web.Request) -> web.Response:
-        jpeg = await asyncio.to_thread(session.picture)
+        jpeg = await _attempt(session.picture)
         return web.Response(body=jpeg, content_type="image/jpeg")
 
     async def markers(_: web.Request) -> web.Response:
@@ -88,15 +65,14 @@ def make_app(session: Session, done: asyncio.Event) -> web.Application:
         done.set()
         return web.json_response({})
 
-    app = web.Application(middlewares=[_guard], client_max_size=MOST_REQUEST_BYTES)
+    app = application(STATIC, most_request_bytes=MOST_REQUEST_BYTES)
     app.add_routes(
         [
-            web.get("/", page),
+            web.get("/", file(STATIC / "index.html")),
             web.get("/picture.jpg", picture),
             web.get("/markers.svg", markers),
             web.post("/do/close", close),
             web.post(f"/do/{{action:{'|'.join(actions)}}}", act),
-            web.static("/static", STATIC),
         ]
     )
     return app
@@ -125,6 +101,6 @@ def serve(source_name: str, size: tuple[int, int], profile: Path, port: int) -> 
 async def _listen(session: Session, port: int) -> None:
     done = stop_signal()
     app = make_app(session, done)
-    async with serving(app, port, advice="try --port", shutdown_seconds=2) as address:
+    async with serving(app, listen(port, advice="try --port"), shutdown_seconds=2) as address:
         print(f"Open {address} in a browser.", flush=True)
         await done.wait()

@@ -20,7 +20,7 @@ from controller.demo.page import demo_app
 from controller.errors import CannotRun
 from controller.rehearsal.simulator.ports import Terminal
 from controller.terminal import Broker
-from controller.web.common.serving import HOST, serving, stop_signal
+from controller.web.common.server import HOST, listen, serving, stop_signal
 from controller.web.pit.server import pit_app
 from controller.web.terminal.server import terminal_app
 
@@ -57,9 +57,8 @@ async def run_demo(*, with_camera: bool, by_hand: bool) -> None:
             ("terminal", terminal_app(broker, name="visitor", tables=[])),
             ("pit", pit_app(broker)),
         ):
-            await stack.enter_async_context(
-                serving(app, ports[page], advice="start the demo again", shutdown_seconds=0.1)
-            )
+            listener = listen(ports[page], advice="start the demo again")
+            await stack.enter_async_context(serving(app, listener, shutdown_seconds=0.1))
 
         async def deal() -> None:
             while not dealer.table:

@@ -9,7 +9,8 @@ from aiohttp import web
 from pydantic import BaseModel
 
 from controller.demo.dealer import Dealer
-from controller.web.common.guard import Refused, guard
+from controller.web.common.guard import Refused
+from controller.web.common.server import application, file
 
 if TYPE_CHECKING:
     from controller.rehearsal.simulator.camera.live import SimulatedCamera
@@ -27,9 +28,6 @@ class Wish(BaseModel):
 def demo_app(
     dealer: Dealer, camera: "SimulatedCamera | None", pages: Mapping[str, str]
 ) -> web.Application:
-    async def index(_: web.Request) -> web.FileResponse:
-        return web.FileResponse(STATIC / "demo.html")
-
     async def show(_: web.Request) -> web.Response:
         shown = ("by_hand", "mishaps", "mishap", "plugged", "note")
         hands = {name: getattr(dealer, name) for name in shown}
@@ -54,11 +52,10 @@ def demo_app(
             raise Refused("unknown", "this demo has no camera")
         return web.Response(body=await _frame(camera.source), content_type="image/jpeg")
 
-    app = web.Application(middlewares=[guard(())], client_max_size=1024)
+    app = application(STATIC, most_request_bytes=1024)
     app.add_routes(
         [
-            web.get("/", index),
-            web.static("/static", STATIC),
+            web.get("/", file(STATIC / "demo.html")),
             web.get("/dealer", show),
             web.post("/dealer", wish),
             web.get("/camera.jpg", picture),

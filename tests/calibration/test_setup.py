@@ -111,7 +111,7 @@ def test_other_sites_and_bad_requests_are_refused(tmp_path):
             ("GET", "/picture.jpg", {"Host": "localhost.evil.example"}, "", 403),
             ("POST", "/do/forget", rebound, "", 403),
             ("POST", "/do/forget", {"Origin": "http://evil.example"}, "", 403),
-            ("POST", "/do/forget", {}, "", 403),
+            ("POST", "/do/forget", {"Origin": "null"}, "", 403),
             ("POST", "/do/boxes", own, '{"player_1": 3}', 400),
             ("POST", "/do/learn", own, '{"player_1": "AS"}', 409),
             ("POST", "/do/learn", own, " " * 20_000, 413),

@@ -1,27 +1,26 @@
 // The boxes and markers drawn over the live picture, and the dragging of boxes.
 
-const svg = document.getElementById("overlay");
+import { byId, svg } from "/static/common/dom.js";
+
+const overlay = byId("overlay", SVGSVGElement);
 
 export const boxName = (slot) => slot[0].toUpperCase() + slot.slice(1).replace("_", " ");
 
 const centre = (corners) => [0, 1].map((axis) => corners.reduce((sum, c) => sum + c[axis], 0) / 4);
 
-function add(parent, tag, attributes = {}) {
-  const node = document.createElementNS(svg.namespaceURI, tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  return parent.appendChild(node);
-}
+const add = (parent, tag, attributes) => parent.appendChild(svg(tag, attributes));
 
 function begin([width, height], editing) {
-  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  svg.setAttribute("font-size", width / 58);
-  svg.classList.toggle("editing", editing);
-  svg.replaceChildren();
+  overlay.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  overlay.setAttribute("font-size", width / 58);
+  overlay.classList.toggle("editing", editing);
+  overlay.replaceChildren();
 }
 
 export function drawMarkers(size, markers) {
   begin(size, false);
-  for (const corners of markers) add(svg, "polygon", { class: "marker", points: corners.join(" ") });
+  for (const corners of markers)
+    add(overlay, "polygon", { class: "marker", points: corners.join(" ") });
 }
 
 // With `onChange` the boxes can be moved, and it is given all six after each move.
@@ -30,7 +29,7 @@ export function drawBoxes(layout, { labels = {}, onChange } = {}) {
   const unit = layout.size[0] / 100;
   begin(layout.size, Boolean(onChange));
   for (const [slot, corners] of Object.entries(layout.boxes)) {
-    const group = add(svg, "g", { class: slot.split("_")[0], "data-slot": slot });
+    const group = add(overlay, "g", { class: slot.split("_")[0], "data-slot": slot });
     const outline = add(group, "polygon");
     const [name, label] = [boxName(slot), labels[slot]].map((words) => {
       const text = add(group, "text");
@@ -62,12 +61,14 @@ function makeMovable(group, handles, layout, place, onChange) {
   const shifted = (dx, dy, only = -1) =>
     corners.map(([x, y], at) => (only < 0 || only === at ? [x + dx, y + dy] : [x, y]));
   const inPicture = (event) =>
-    new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
+    new DOMPoint(event.clientX, event.clientY).matrixTransform(overlay.getScreenCTM().inverse());
 
   group.setAttribute("tabindex", 0);
   group.setAttribute("aria-label", boxName(slot));
   group.onkeydown = (event) => {
-    const step = { ArrowLeft: [-3, 0], ArrowRight: [3, 0], ArrowUp: [0, -3], ArrowDown: [0, 3] }[event.key];
+    const step = { ArrowLeft: [-3, 0], ArrowRight: [3, 0], ArrowUp: [0, -3], ArrowDown: [0, 3] }[
+      event.key
+    ];
     if (!step) return;
     event.preventDefault();
     onChange({ ...layout.boxes, [slot]: shifted(...step) });
@@ -84,11 +85,15 @@ function makeMovable(group, handles, layout, place, onChange) {
     group.onlostpointercapture = () => {
       group.onpointermove = null;
       if (moved === corners) return;
-      const under = [...svg.querySelectorAll("g")].find(
-        (other) => other !== group && other.firstChild.isPointInFill(new DOMPoint(...centre(moved))),
+      const under = [...overlay.querySelectorAll("g")].find(
+        (other) =>
+          other !== group && other.firstChild.isPointInFill(new DOMPoint(...centre(moved))),
       )?.dataset.slot;
       const swap = handle < 0 && under;
-      onChange({ ...layout.boxes, ...(swap ? { [slot]: layout.boxes[under], [under]: corners } : { [slot]: moved }) });
+      onChange({
+        ...layout.boxes,
+        ...(swap ? { [slot]: layout.boxes[under], [under]: corners } : { [slot]: moved }),
+      });
     };
   };
 }

@@ -1,39 +1,29 @@
 // The five steps. The server holds the state; this shows it and passes on what the installer does.
 
+import { cardName, RANKS, SUITS } from "/static/common/cards.js";
+import { byId, el, pause } from "/static/common/dom.js";
 import { boxName, drawBoxes, drawMarkers } from "./overlay.js";
 
-const RANKS = "A23456789TJQK";
-const SUITS = { S: "♠", H: "♥", D: "♦", C: "♣" };
-const DECK = Object.keys(SUITS).flatMap((suit) => [...RANKS].map((rank) => rank + suit));
-
-const $ = (id) => document.getElementById(id);
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const cardName = (card) => card[0].replace("T", "10") + SUITS[card[1]];
+const DECK = SUITS.flatMap((suit) => RANKS.map((rank) => rank + suit));
 
 let state = { layout: null, known: [] };
 let step = "aim";
 let open = true;
-
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
 
 async function request(path, options) {
   const response = await fetch(path, options).catch(() => {
     throw new Error("The set-up has stopped. Run tableside-calibrate setup again.");
   });
   if (response.ok) return response;
-  throw new Error((await response.json().catch(() => ({}))).error ?? response.statusText);
+  throw new Error((await response.json().catch(() => ({}))).detail ?? response.statusText);
 }
 
 const ask = async (action, body = {}) =>
   (await request(`/do/${action}`, { method: "POST", body: JSON.stringify(body) })).json();
 
 function complain(words) {
-  $("problem").hidden = !words;
-  $("problem").textContent = words ?? "";
+  byId("problem").hidden = !words;
+  byId("problem").textContent = words ?? "";
 }
 
 async function attempt(action) {
@@ -46,10 +36,10 @@ async function attempt(action) {
 }
 
 function onClick(id, action) {
-  $(id).onclick = async () => {
-    $(id).disabled = true;
+  byId(id).onclick = async () => {
+    byId(id).disabled = true;
     await attempt(action);
-    $(id).disabled = false;
+    byId(id).disabled = false;
   };
 }
 
@@ -63,10 +53,10 @@ function go(next) {
   complain(null);
   showCards([]);
   showKnown();
-  $("checks").replaceChildren();
-  $("final-checks").replaceChildren();
-  $("verdict").hidden = $("close").hidden = true;
-  if (step === "aim") $("overlay").replaceChildren();
+  byId("checks").replaceChildren();
+  byId("final-checks").replaceChildren();
+  byId("verdict").hidden = byId("close").hidden = true;
+  if (step === "aim") byId("overlay", SVGSVGElement).replaceChildren();
   else showBoxes();
 }
 
@@ -85,12 +75,11 @@ async function moveBoxes(boxes) {
 function showChecks(list, report) {
   list.replaceChildren(
     ...report.checks.map(({ name, verdict, found, advice }) =>
-      element(
-        "li",
-        { className: verdict },
-        element("span", { className: "tag" }, verdict),
-        element("span", {}, element("b", {}, `${name}. `), found),
-        element("span", { className: "advice" }, advice),
+      el(
+        `li.${verdict}`,
+        el("span.tag", verdict),
+        el("span", el("b", `${name}. `), found),
+        el("span.advice", advice),
       ),
     ),
   );
@@ -99,31 +88,33 @@ function showChecks(list, report) {
 
 // A guess is offered but never chosen: a wrong name would teach the camera to misread.
 function showCards(cards) {
-  const options = (list) => list.map((card) => new Option(cardName(card), card));
-  $("cards").replaceChildren(
+  const group = (label, list) =>
+    Object.assign(el("optgroup", ...list.map((card) => new Option(cardName(card), card))), {
+      label,
+    });
+  byId("cards").replaceChildren(
     ...cards.map(({ slot, card, guesses, jpeg }) => {
-      const choice = element("select", { name: slot }, new Option("Leave out", ""));
-      if (guesses.length) choice.append(element("optgroup", { label: "Likely" }, ...options(guesses)));
-      choice.append(element("optgroup", { label: "All cards" }, ...options(DECK)));
+      const choice = Object.assign(el("select", new Option("Leave out", "")), { name: slot });
+      if (guesses.length) choice.append(group("Likely", guesses));
+      choice.append(group("All cards", DECK));
       choice.value = card ?? "";
-      return element(
-        "label",
-        { className: card ? "pass" : "warn" },
-        element("img", { src: `data:image/jpeg;base64,${jpeg}`, alt: "" }),
+      return el(
+        card ? "label.pass" : "label.warn",
+        Object.assign(el("img"), { src: `data:image/jpeg;base64,${jpeg}`, alt: "" }),
         card ? boxName(slot) : `${boxName(slot)}: name it`,
         choice,
       );
     }),
   );
-  $("learn").hidden = !cards.length;
-  $("read").classList.toggle("primary", !cards.length);
+  byId("learn").hidden = !cards.length;
+  byId("read").classList.toggle("primary", !cards.length);
 }
 
 function showKnown() {
-  $("known-count").textContent = `${state.known.length} of ${DECK.length} learnt`;
-  $("known").replaceChildren(
+  byId("known-count").textContent = `${state.known.length} of ${DECK.length} learnt`;
+  byId("known").replaceChildren(
     ...DECK.map((card) => {
-      const cell = element("span", {}, cardName(card));
+      const cell = el("span", cardName(card));
       cell.classList.toggle("learnt", state.known.includes(card));
       cell.classList.toggle("red", "HD".includes(card[1]));
       return cell;
@@ -134,13 +125,13 @@ function showKnown() {
 async function followPicture() {
   while (open) {
     try {
-      const old = $("picture").src;
-      $("picture").src = URL.createObjectURL(await (await request("/picture.jpg")).blob());
-      await $("picture").decode();
+      const old = byId("picture").src;
+      byId("picture").src = URL.createObjectURL(await (await request("/picture.jpg")).blob());
+      await byId("picture").decode();
       URL.revokeObjectURL(old);
-      $("no-picture").hidden = open;
+      byId("no-picture").hidden = open;
     } catch (error) {
-      if (open) Object.assign($("no-picture"), { hidden: false, textContent: error.message });
+      if (open) Object.assign(byId("no-picture"), { hidden: false, textContent: error.message });
       await pause(500);
     }
     await pause(100);
@@ -153,12 +144,12 @@ async function followStep() {
     // A camera fault is already shown over the picture.
     const reply = ["aim", "check"].includes(asked) && (await ask(asked).catch(() => null));
     if (reply && step === "aim" && asked === step) {
-      $("size").textContent = reply.size.join(" × ");
-      $("marker-count").textContent = `${reply.markers.length} of 4 in view`;
-      $("focus").value = 2 / reply.edge_width;
+      byId("size").textContent = reply.size.join(" × ");
+      byId("marker-count").textContent = `${reply.markers.length} of 4 in view`;
+      byId("focus").value = 2 / reply.edge_width;
       drawMarkers(reply.size, reply.markers);
     } else if (reply && asked === step) {
-      showChecks($("checks"), reply);
+      showChecks(byId("checks"), reply);
     }
     await pause(400);
   }
@@ -182,11 +173,14 @@ onClick("swap-hands", () => {
 });
 onClick("read", async () => showCards((await ask("cards")).cards));
 onClick("learn", async () => {
-  const named = [...$("cards").querySelectorAll("select")].filter((choice) => choice.value);
+  const named = [...byId("cards").querySelectorAll("select")].filter((choice) => choice.value);
   state = await ask("learn", Object.fromEntries(named.map(({ name, value }) => [name, value])));
   showCards([]);
   showKnown();
-  if (state.missed.length) complain(`Could not learn ${state.missed.join(", ")}: it does not look like the card named. Check the name, and lay it again.`);
+  if (state.missed.length)
+    complain(
+      `Could not learn ${state.missed.join(", ")}: it does not look like the card named. Check the name, and lay it again.`,
+    );
 });
 onClick("forget", async () => {
   if (!confirm("Forget every card that has been learnt?")) return;
@@ -195,21 +189,24 @@ onClick("forget", async () => {
 });
 onClick("finish", async () => {
   const report = await ask("finish");
-  showChecks($("final-checks"), report);
-  Object.assign($("verdict"), {
+  showChecks(byId("final-checks"), report);
+  Object.assign(byId("verdict"), {
     hidden: false,
     className: report.passed ? "pass" : "fail",
     textContent: report.passed
       ? `Passed, and saved in ${report.profile}. Give that as the camera's profile in the table's settings.`
       : "Failed. The layout was not saved. Put right what fails below, and check again.",
   });
-  $("close").hidden = false;
+  byId("close").hidden = false;
 });
 onClick("close", async () => {
   await ask("close");
   open = false;
   for (const button of document.querySelectorAll("button")) button.hidden = true;
-  Object.assign($("no-picture"), { hidden: false, textContent: "The set-up is closed, and the camera is free." });
+  Object.assign(byId("no-picture"), {
+    hidden: false,
+    textContent: "The set-up is closed, and the camera is free.",
+  });
 });
 
 followPicture();

@@ -25,6 +25,11 @@ def _text(value: object) -> str:
     return f"{value:,}" if isinstance(value, int) else escape(printable(value))
 
 
+def _style() -> str:
+    sheets = ("web/common/static/palette.css", "audit/report/report.css")
+    return "".join(files("controller").joinpath(sheet).read_text("utf-8") for sheet in sheets)
+
+
 def _element(tag: str, value: object, style: str = "") -> str:
     return f"<{tag}{f' class={style}' * bool(style)}>{_text(value)}</{tag}>"
 
@@ -62,7 +67,7 @@ def page(table: str, scope: str, figures: Figures, flaws: Sequence[str]) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         _element("title", title),
-        f"<style>{files(__package__).joinpath('report.css').read_text('utf-8')}</style>",
+        f"<style>{_style()}</style>",
         f"</head><body><header>{_element('h1', title)}",
         _element("p", span if totals.coups else "No finished coup was found."),
         "</header>",

@@ -1,5 +1,4 @@
-const byId = (id) => document.getElementById(id);
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+import { byId, el, pause } from "/static/common/dom.js";
 
 let dealer;
 
@@ -37,7 +36,7 @@ for (const link of document.querySelectorAll("a[data-page]")) {
   link.href = dealer.pages[link.dataset.page];
 }
 for (const mishap of dealer.mishaps) {
-  const button = document.createElement("button");
+  const button = el("button");
   button.value = mishap;
   button.textContent = mishap.replaceAll("-", " ");
   button.onclick = () => ask({ mishap });

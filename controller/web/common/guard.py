@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler, Middleware
 from pydantic import ValidationError
 
@@ -23,9 +24,13 @@ STATUSES = {
 }
 # Monitors reach these by any name, and they tell nothing of the game.
 PROBES = ("/healthz", "/metrics")
-POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'"
-# No other site may put the console's buttons under a visitor's finger.
-CONSOLE_POLICY = f"{POLICY}; frame-ancestors 'self' http://127.0.0.1:* http://localhost:*"
+_HERE = "'self' http://127.0.0.1:* http://localhost:*"  # the demo frames pages on other ports
+OPEN_POLICY = (
+    f"default-src 'self'; img-src 'self' blob: data:; frame-src {_HERE}; "
+    "base-uri 'none'; form-action 'none'"
+)
+# No other site may put our buttons under a visitor's finger.
+POLICY = f"{OPEN_POLICY}; frame-ancestors {_HERE}"
 
 
 class Refused(Exception):
@@ -43,6 +48,8 @@ def guard(names: Collection[str]) -> Middleware:
             return await handler(request)
         except ValidationError as error:
             refused = Refused("invalid", _problems(error))
+        except (web.RequestPayloadError, HttpProcessingError):
+            refused = Refused("invalid", "body: it is not encoded as its headers say")
         except Refused as error:
             refused = error
         return web.json_response(refused.body, status=refused.status)
@@ -58,10 +65,11 @@ def _check_sender(request: web.Request, names: Collection[str]) -> None:
         host = None
     reached = request.get_extra_info("sockname", ("",))[0]
     if not (is_loopback(host) or host == reached or host in names):
-        raise Refused("foreign", "the table does not go by that name; add it to display.names")
+        advice = "add it to display.names" if names else "open it as localhost"
+        raise Refused("foreign", f"this server does not go by that name; {advice}")
     own = (None, f"http://{request.host}", f"https://{request.host}")
     if request.headers.get("Origin") not in own:
-        raise Refused("foreign", "only the table's own pages may ask this")
+        raise Refused("foreign", "only this server's own pages may ask this")
 
 
 def _problems(error: ValidationError) -> str:
@@ -72,8 +80,8 @@ def _problems(error: ValidationError) -> str:
     )
 
 
-async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
-    console = request.path in ("/", "/static/console.html")
-    response.headers["Content-Security-Policy"] = CONSOLE_POLICY if console else POLICY
+async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    response.headers.setdefault("Content-Security-Policy", POLICY)
+    response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers.setdefault("Cache-Control", "no-cache")

@@ -12,16 +12,12 @@ from typing import Any
 
 from aiohttp import WSCloseCode, web
 
-import controller.web.console
 from controller.game.roads import roads_view
 from controller.mqtt.messages import State
 from controller.terminal.client import Terminal
 from controller.terminal.updates import Changed, Linked, Update
-from controller.web.common.guard import add_headers, guard
-from controller.web.common.serving import serving, stop_signal
+from controller.web.common.server import application, file, listen, serving, stop_signal
 
-STATIC = Path(__file__).parent / "static"
-TABLE_STATIC = Path(controller.web.console.__file__).parent / "static"
 BEAT_SECONDS = 1
 MOST_REQUEST_BYTES = 4096
 
@@ -66,16 +62,10 @@ class Pages:
             "seconds": state and _window_seconds(state),
         }
 
-    def app(self, page: str) -> web.Application:
-        async def front(_: web.Request) -> web.FileResponse:
-            return web.FileResponse(STATIC / page)
-
-        app = web.Application(middlewares=[guard(())], client_max_size=MOST_REQUEST_BYTES)
-        app.router.add_get("/", front)
+    def app(self, page: Path) -> web.Application:
+        app = application(page.parent, most_request_bytes=MOST_REQUEST_BYTES)
+        app.router.add_get("/", file(page, embeddable=True))
         app.router.add_get("/live", self._live)
-        app.router.add_static("/static", STATIC)
-        app.router.add_static("/table", TABLE_STATIC)
-        app.on_response_prepare.append(add_headers)
         app.on_shutdown.append(self._close_sockets)
         app.cleanup_ctx.append(self._following)
         return app
@@ -143,8 +133,8 @@ def serve(app: web.Application, port: int) -> None:
     """On loopback, until SIGTERM or Ctrl-C."""
 
     async def run() -> None:
-        stop, advice = stop_signal(), "choose another with --page-port"
-        async with serving(app, port, advice=advice, shutdown_seconds=1) as address:
+        stop, listener = stop_signal(), listen(port, advice="choose another with --page-port")
+        async with serving(app, listener, shutdown_seconds=1) as address:
             print(f"open {address}", file=sys.stderr, flush=True)
             await stop.wait()
 

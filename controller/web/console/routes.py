@@ -11,22 +11,22 @@ from pathlib import Path
 from typing import Any
 
 from aiohttp import web
-from aiohttp.typedefs import Handler
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from controller import words
 from controller.config import Settings
-from controller.config.display import LANGUAGES, is_loopback
+from controller.config.display import is_loopback
 from controller.errors import CannotRun
 from controller.journal.reader import open_reader
-from controller.web.common.guard import Refused, add_headers, guard
+from controller.web import scoreboard
+from controller.web.common.guard import Refused
+from controller.web.common.server import application, file, serving
 from controller.web.console.actions import Actions
 from controller.web.console.feed import Feed, state_of
 from controller.web.console.server import Ask
 from controller.web.console.speech import spoken
 
 STATIC = Path(__file__).parent / "static"
-PAGES = {"/": "console.html", "/scoreboard": "scoreboard.html", "/overlay": "overlay.html"}
 
 MOST_REQUEST_BYTES = 16_384
 MOST_CONNECTIONS = 256
@@ -39,39 +39,12 @@ async def serve(
 ) -> None:
     """Until cancelled."""
     display = settings.display
-    app = web.Application(
-        middlewares=[guard({display.host, *display.names})], client_max_size=MOST_REQUEST_BYTES
-    )
-    app.on_response_prepare.append(add_headers)
+    names = {display.host, *display.names}
+    app = application(STATIC, scoreboard.STATIC, most_request_bytes=MOST_REQUEST_BYTES, names=names)
     actions = Actions(display, ask)
     app.add_routes([*actions.routes(), *Views(settings, feed, actions, metrics).routes()])
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, keepalive_timeout=75)
-    await runner.setup()
-    server = runner.server
-    assert server
-
-    def connection() -> asyncio.Protocol:
-        _make_room([handler.transport for handler in server.connections if handler.transport])
-        return server()
-
-    listening = await asyncio.get_running_loop().create_server(connection, sock=listener)
-    try:
+    async with serving(app, listener, shutdown_seconds=0.1, most_connections=MOST_CONNECTIONS):
         await asyncio.Future()
-    finally:
-        listening.close()
-        await runner.cleanup()
-
-
-def _make_room(transports: list[asyncio.Transport]) -> None:
-    """Idle connections must not use up the files that the scanner and the broker need.
-
-    The oldest go, and the network's before this machine's.
-    """
-    still_open = [transport for transport in transports if not transport.is_closing()]
-    if len(still_open) >= MOST_CONNECTIONS:
-        still_open.sort(key=lambda it: is_loopback((it.get_extra_info("peername") or [""])[0]))
-        for transport in still_open[: len(still_open) - MOST_CONNECTIONS + 1]:
-            transport.abort()
 
 
 class Views:
@@ -86,12 +59,11 @@ class Views:
 
     def routes(self) -> list[web.AbstractRouteDef]:
         return [
-            *(web.get(path, _file(STATIC / name)) for path, name in PAGES.items()),
-            web.static("/static", STATIC),
-            web.get(f"/words/{{language:{'|'.join(LANGUAGES)}}}.json", _words),
+            web.get("/", file(STATIC / "console.html")),
+            *(web.get(at, file(page, embeddable=True)) for at, page in scoreboard.PAGES.items()),
             web.get("/speech/{language}/{key}", self._speech),
             web.get("/picture", self._picture),
-            web.get("/picture/layout", _file(self._settings.camera.profile / "layout.json")),
+            web.get("/picture/layout", file(self._settings.camera.profile / "layout.json")),
             web.get("/ws", self._socket),
             web.get("/api/state", self._state),
             web.get("/api/coups/{shoe:[0-9]{1,15}}/{coup:[0-9]{1,15}}", self._coup),
@@ -165,19 +137,9 @@ class Views:
 
 def _release() -> int:
     """Changes when the pages or their words do."""
-    files = sorted([*STATIC.rglob("*.*"), *Path(words.__file__).parent.glob("*.json")])
+    pages = STATIC.parents[1].glob("*/static/*")
+    files = sorted([*pages, *Path(words.__file__).parent.glob("*.json")])
     return zlib.crc32(b"".join(path.read_bytes() for path in files))
-
-
-def _file(path: Path) -> Handler:
-    async def send(_: web.Request) -> web.FileResponse:
-        return web.FileResponse(path)
-
-    return send
-
-
-async def _words(request: web.Request) -> web.Response:
-    return web.json_response(words.catalogue(request.match_info["language"]))
 
 
 def _as_it_stands(journal: Path, shoe: int, coup: int) -> dict[str, Any]:

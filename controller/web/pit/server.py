@@ -1,6 +1,7 @@
 """The pit view: every table on the broker, with those that need a person first."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from aiohttp import web
 
@@ -9,12 +10,13 @@ from controller.mqtt.messages import State
 from controller.terminal.client import Terminal
 from controller.web.common.table_pages import Json, Pages
 
+PAGE = Path(__file__).parent / "static" / "pit.html"
 WELL = ("ok", "none", "starting")
 
 
 def pit_app(broker: MqttSettings, tables: Sequence[str] = ()) -> web.Application:
     """It connects when the application starts, and disconnects when it is cleaned up."""
-    return _Pit(Terminal(broker, tables=tables)).app("pit.html")
+    return _Pit(Terminal(broker, tables=tables)).app(PAGE)
 
 
 class _Pit(Pages):

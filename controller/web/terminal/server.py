@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
+from pathlib import Path
 
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict
@@ -17,6 +18,7 @@ from controller.terminal.updates import Settled, StartedOver, Update
 from controller.web.common.guard import Refused
 from controller.web.common.table_pages import Json, Pages
 
+PAGE = Path(__file__).parent / "static" / "terminal.html"
 SEAT = 1
 ANSWER_SECONDS = 5
 SLIPS_SHOWN = 8
@@ -34,7 +36,7 @@ class Wish(BaseModel):
 def terminal_app(broker: MqttSettings, name: str, tables: Sequence[str] = ()) -> web.Application:
     """It connects when the application starts, and disconnects when it is cleaned up."""
     seat = _Seat(Terminal(broker, name, tables))
-    app = seat.app("terminal.html")
+    app = seat.app(PAGE)
     app.router.add_post("/api/bet", seat.bet)
     app.router.add_post("/api/top-up", seat.top_up)
     return app

@@ -132,7 +132,7 @@ def test_every_prompt_fits_in_every_language(serve, open_page, size):
     spilling = page.evaluate(
         """async ([languages, keys]) => {
           const { desk } = await import("/static/console/desk.js");
-          const { loadWords } = await import("/static/words.js");
+          const { loadWords } = await import("/static/common/words.js");
           const args = { hand: "banker", slot: "player_2", high: 9, low: 8, count: 10, code: 99,
                          player: 6, banker: 5, third: 4 };
           const spilling = [];

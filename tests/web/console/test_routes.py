@@ -1,3 +1,4 @@
+import gzip
 import json
 import socket
 import time
@@ -57,6 +58,17 @@ def test_a_bad_body_is_named_and_never_reaches_the_table(serve):
         assert (status, content["detail"].split(":")[0]) == (400, named)
     assert served.call("/api/actions/pause", HERE | {"why": "x" * 20_000})[0] == 413
     assert not served.asked
+
+
+@pytest.mark.parametrize("encoding", ["gzip", "deflate", "br", "zstd"])
+def test_a_body_that_is_not_encoded_as_it_says_is_refused_quietly(serve, caplog, encoding):
+    served, headers = serve(), {"Content-Encoding": encoding}
+    for path in ("/api/actions/pause", "/api/session"):
+        assert served.call(path, b"junk" * 100, **headers)[0] == 400
+    assert served.call("/healthz", b"junk" * 100, "GET", **headers)[0] in (200, 400)
+    packed = gzip.compress(json.dumps(HERE).encode())
+    assert answer(served, "pause", packed, **{"Content-Encoding": "gzip"}) == (200, "done")
+    assert caplog.records == []
 
 
 def test_another_site_can_neither_act_nor_read(serve):
@@ -214,6 +226,6 @@ def test_the_daemon_corrects_a_coup_once_and_journals_no_pin(rig):
     assert b"scrypt" not in journal
 
 
-@pytest.mark.parametrize("path", ["/", "/static/console.html"])
+@pytest.mark.parametrize("path", ["/", "/static/console/console.html"])
 def test_no_other_site_may_frame_the_console(serve, path):
     assert "frame-ancestors 'self'" in serve().call(path)[2]["Content-Security-Policy"]

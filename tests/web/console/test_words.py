@@ -6,8 +6,8 @@ import pytest
 from controller.config.display import LANGUAGES
 from controller.game.bets import BETS
 from controller.table.inputs import ActionName
-from controller.web.console.routes import STATIC
 from controller.words import catalogue
+from tests.support.shared import ROOT
 
 
 def placeholders(language):
@@ -22,7 +22,8 @@ def test_every_catalogue_has_the_same_keys_and_placeholders(language):
 
 def test_all_that_the_pages_name_is_in_the_catalogue():
     kinds = "|".join({key.split(".")[0] for key in catalogue("en")})
-    source = "".join(path.read_text() for path in STATIC.rglob("*.*") if path.suffix != ".css")
+    files = (ROOT / "controller" / "web").glob("*/static/*")
+    source = "".join(path.read_text() for path in files if path.suffix != ".css")
     named = set(re.findall(rf'"((?:{kinds})\.[\w-]+)"', source))
     named |= {f"do.{name}" for name in get_args(ActionName)} | {f"bet.{bet}" for bet in BETS}
     assert len(named) > 80

@@ -1,0 +1,209 @@
+// The actions on offer: where each is shown, its key, and what it asks before it is sent.
+
+import { el, redraw } from "/static/common/dom.js";
+import { cardIn } from "/static/common/felt.js";
+import { LANGUAGES, loadWords, word } from "/static/common/words.js";
+import { spend } from "./buttons.js";
+import { askCause, correct, placeName, slotOptions } from "./correcting.js";
+import { desk, post, Refused, seen } from "./desk.js";
+import { openKeying } from "./keying.js";
+import { changeDealer, postApproved, signOut } from "./people.js";
+import { ask, askCard, askNumber, choose, confirm, options } from "./sheets.js";
+
+// After the menu's own key. Actions that share a key are never offered together.
+export const KEYS = {
+  "open-betting": "1",
+  "close-betting": "1",
+  confirm: "1",
+  turn: "2",
+  "end-burn": "2",
+  "replace-card": "3",
+  "take-back": "4",
+  rebuild: "5",
+  "discard-extra": "6",
+  "keep-extra": "7",
+  "cut-card": "8",
+  pause: "9",
+  resume: "9",
+  void: "0",
+  "new-shoe": "/",
+};
+
+// What Enter does: the action that the prompt asks for.
+const ASKED_FOR = {
+  "say.place-bets": "close-betting",
+  "say.turn": "turn",
+  "say.confirm": "confirm",
+  "say.check": "confirm",
+  "say.wrong-hand": "rebuild",
+  "say.overdraw": "discard-extra",
+  "say.discard": "discard-extra",
+  "say.clear-error": "clear-error",
+  "say.finish-burn": "end-burn",
+  "say.shuffle": "new-shoe",
+  "say.paused": "resume",
+};
+
+const MOST_IN_THE_BAR = 5; // the menu has them all
+const SUPERVISORS_MENU = ["acknowledge", "clear-shoe"];
+const MENU_ONLY = [...SUPERVISORS_MENU, "handover", "pause", "new-shoe"];
+const WHEN_CHECKING = ["replace-card", "take-back", "void"];
+// These mean the same whatever has happened in the coup since the screen was drawn.
+const TIMELESS = ["pause", "resume", "cut-card"];
+
+export function mainAction({ prompt, console: { actions } }) {
+  return actions.includes(ASKED_FOR[prompt.say]) ? ASKED_FOR[prompt.say] : null;
+}
+
+export function barActions(state, keying) {
+  // With no disk, the table can do nothing that it could not write down.
+  if (state.health.disk.status === "failing" && state.phase === "held") return [];
+  const main = mainAction(state);
+  const held = state.phase === "held";
+  const shown = (name) => {
+    if (name === "key-card") return !keying && (held || state.console.scanner === "none");
+    if (name === "cut-card") return !held && main !== "confirm";
+    if (WHEN_CHECKING.includes(name))
+      return held || main === "confirm" || (keying && name === "take-back");
+    return name !== main && !MENU_ONLY.includes(name);
+  };
+  return [...(main ? [main] : []), ...state.console.actions.filter(shown)].slice(
+    0,
+    MOST_IN_THE_BAR,
+  );
+}
+
+export async function perform(name) {
+  const { state } = desk.table;
+  let body = seen();
+  spend();
+  if (name === "key-card") return openKeying();
+  if (name === "replace-card") body = { ...body, ...(await askReplacement(state)) };
+  if (name === "void") body.why = await askCause(word("ask.void", state));
+  if (name === "cut-card" || (name === "new-shoe" && name !== mainAction(state)))
+    await confirm(word(`ask.${name}`));
+  if (TIMELESS.includes(name)) body = { ...seen(), version: null };
+  if (name === "new-shoe") body.version = null;
+  return state.console.supervisor_actions.includes(name)
+    ? postApproved(name, () => body)
+    : post(name, body);
+}
+
+async function askReplacement(state) {
+  const items = slotOptions((slot) => cardIn(state, slot)).filter(({ name }) =>
+    cardIn(state, name),
+  );
+  const slot = await ask(word("ask.which-card"), (answer) => {
+    const { buttons, onKey } = options(items, answer);
+    return { body: el("div.places", ...buttons), onKey };
+  });
+  return { slot, card: await askCard(word(`slot.${slot}`)) };
+}
+
+// Its keys are fixed, so it can follow the table while it is open.
+export async function menu() {
+  const submenus = { supervisor: supervisorsMenu, staff: staffMenu, language: languageMenu };
+  const name = await ask(word("console.menu"), (answer) => {
+    const [notes, list] = [el("ul.notes"), el("div.options")];
+    let offered;
+
+    function refresh() {
+      const { state } = desk.table;
+      const items = menuItems(state);
+      offered = options(items, answer);
+      redraw(list, items, () => offered.buttons);
+      redraw(notes, troubles(state), () => troubles(state).map((text) => el("li", text)));
+    }
+
+    refresh();
+    return { body: el("div.menu", notes, list), onKey: (key) => offered.onKey(key), refresh };
+  });
+  return name in submenus ? submenus[name]() : perform(name);
+}
+
+function menuItems(state) {
+  const order = (item) => "1234567890/".indexOf(item.key);
+  const actions = state.console.actions
+    .filter((name) => name !== "handover" && !SUPERVISORS_MENU.includes(name))
+    .map((name) => ({
+      name,
+      label: word(`do.${name}`),
+      key: KEYS[name],
+      kind: name === "void" && "grave",
+    }))
+    .sort((one, other) => order(one) - order(other));
+  const more = Object.entries({ supervisor: "*", staff: "-", language: "+" });
+  return [
+    ...actions,
+    ...more.map(([name, key]) => ({
+      name,
+      label: `${word(`console.${name}`)}…`,
+      key,
+      kind: "quiet",
+    })),
+  ];
+}
+
+// The daemon's own account, in English, for whoever is called over.
+function troubles({ health, console }) {
+  const ailing = Object.entries(health).filter(
+    ([, { status }]) => status !== "ok" && status !== "none",
+  );
+  return [
+    ...console.troubles.map(({ detail }) => detail),
+    ...ailing.map(
+      ([device, { status, detail }]) => `${word(`device.${device}`)}: ${detail || status}`,
+    ),
+  ];
+}
+
+async function supervisorsMenu() {
+  const { state } = desk.table;
+  const { actions, flags } = state.console;
+  const choice = await choose(word("console.supervisor"), [
+    { name: "correct", label: word("do.correct") },
+    { name: "earlier", label: word("console.earlier-shoe") },
+    ...SUPERVISORS_MENU.filter((name) => actions.includes(name)).map((name) => ({
+      name,
+      label: word(`do.${name}`),
+    })),
+    ...flags.map((flag) => ({
+      name: "flag",
+      label: [placeName(flag), el("small", word(`flag.${flag.reason}`))],
+      kind: "flagged",
+      value: flag,
+    })),
+  ]);
+  if (choice.coup !== undefined) return correct(choice, true);
+  if (SUPERVISORS_MENU.includes(choice)) return postApproved(choice, () => whileUnchanged(state));
+  const earlier = choice === "earlier";
+  const shoe = earlier ? Number(await askNumber(word("ask.shoe"))) : state.shoe;
+  const usual = earlier ? "" : String(state.last?.coup ?? "");
+  return correct({ shoe, coup: Number(await askNumber(word("ask.coup"), { usual })) });
+}
+
+// Play goes on while a supervisor reads and signs. What counts is that no new flag has come up.
+function whileUnchanged(before) {
+  const { shoe, console } = desk.table.state;
+  const same =
+    shoe === before.shoe && JSON.stringify(console.flags) === JSON.stringify(before.console.flags);
+  if (!same) throw new Refused({ reason: "stale" });
+  return seen();
+}
+
+async function staffMenu() {
+  if (!desk.member) return changeDealer();
+  const choice = await choose(desk.member.name, [
+    { name: "handover", label: word("do.handover") },
+    { name: "sign-out", label: word("console.sign-out") },
+  ]);
+  return choice === "handover" ? changeDealer() : signOut();
+}
+
+export async function languageMenu() {
+  const items = Object.entries(LANGUAGES).map(([name, label]) => ({ name, label }));
+  const language = await choose(word("console.language"), items);
+  history.replaceState(null, "", `?lang=${language}`);
+  await loadWords(language);
+  desk.draw();
+}
