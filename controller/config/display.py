@@ -64,7 +64,9 @@ class DisplaySettings(Section):
     leading_tie: Annotated[LeadingTie, AnyCase] = "mark"
     """Ties before a shoe's first win: `mark` them on its cell, or give them a `column`."""
     currency: Annotated[str, Field(max_length=8)] = ""
-    """Shown with the limits on the scoreboard, such as `HK$`."""
+    """Shown with amounts on the scoreboard and at terminals, such as `HK$`."""
+    currency_code: Annotated[str, StringConstraints(strip_whitespace=True, max_length=16)] = ""
+    """The wallet's name for that currency, such as `HKD`. Unset, it is `currency`."""
     decimals: Annotated[int, Field(ge=0, le=8)] = 2
     """The currency's decimal places: with 2, a limit of 100 is shown as 1."""
     overlay_delay_seconds: Annotated[float, Field(ge=0, le=120)] = 0

@@ -167,6 +167,8 @@ class BetsSettings(Section):
     """The bets on offer, each with `[least, most]` for one seat."""
     pays: dict[str, dict[str, str]] = Field(default={})
     """Changes to pay tables, such as `tie = { win = 9 }`."""
+    last_coups: dict[str, Annotated[StrictInt, Field(ge=1, le=1000)]] = Field(default={})
+    """The last coup of a shoe on which a side bet is taken, such as `dragon_7 = 50`."""
 
     def pay_tables(self) -> dict[str, Pays]:
         return {bet: pay_table(bet, self.variant, self.pays.get(bet, {})) for bet in self.limits}
@@ -176,7 +178,10 @@ class BetsSettings(Section):
         for bet, (least, most) in self.limits.items():
             if least > most:
                 raise ValueError(f"bets.limits.{bet}: the least, {least}, is above the most")
-        for bet in self.pays.keys() - self.limits.keys():
-            raise ValueError(f"bets.pays.{bet}: that bet is not on offer in [bets.limits]")
+        for key, named in (("pays", self.pays), ("last_coups", self.last_coups)):
+            for bet in named.keys() - self.limits.keys():
+                raise ValueError(f"bets.{key}.{bet}: that bet is not on offer in [bets.limits]")
+        for bet in self.last_coups.keys() & {"player", "banker"}:
+            raise ValueError(f"bets.last_coups.{bet}: only a side bet can be closed early")
         self.pay_tables()
         return self

@@ -54,6 +54,7 @@ class Settings(Section):
             seats=bets.seats,
             terminal_most=bets.terminal_most,
             exposure_most=bets.exposure_most,
+            last_coups=bets.last_coups,
         )
 
 

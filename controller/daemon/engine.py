@@ -12,6 +12,7 @@ from typing import Any
 from controller.daemon.commits import Done, Keeper
 from controller.daemon.data_loss import lost_tail
 from controller.daemon.health import Checked, Condition, Device, line_condition
+from controller.daemon.terms import terms
 from controller.journal.lease import Pulse
 from controller.journal.records import to_json
 from controller.journal.writer import Journal
@@ -27,6 +28,7 @@ from controller.table.inputs import (
     Input,
     LinkChanged,
     Moment,
+    Reconfigured,
     Scanned,
     TailLost,
 )
@@ -59,6 +61,7 @@ class Engine:
         self._contact: Connected | None = None
         self._tail_checked = self._online = False
         self._shown: object = None
+        self._terms: dict[str, Any] = {}
         if decoder:
             decoder.resume(journal.mark("scanner") or b"")
 
@@ -135,6 +138,9 @@ class Engine:
                 self._conditions["broker"] = Condition("down", detail)
             case Checked(device, condition):
                 return self._checked(device, condition)
+            case Booted() | Reconfigured():
+                self._terms = terms(arrival.settings)
+                return [arrival]
             case _ if not isinstance(arrival, Sync):
                 return [arrival]
         return ()
@@ -189,7 +195,7 @@ class Engine:
         """Bring `view` and the retained topics up to date, and say whether `view` changed."""
         state, health = self.state, self.health()
         damaged = self.decoder.damaged if self.decoder else 0
-        shown = (state.shoe.number, state.version, health, damaged)
+        shown = (state.shoe.number, state.version, health, damaged, self._terms)
         changed = shown != self._shown
         if changed:
             self._shown, self.view = shown, self._view(state, health, damaged)
@@ -200,7 +206,7 @@ class Engine:
         return changed
 
     def _view(self, state: State, health: dict[Device, Condition], damaged: int) -> dict[str, Any]:
-        view = public_view(state)
+        view = public_view(state) | self._terms
         view["prompt"] = worded(view["prompt"])
         if view["last"]:
             view["last"]["announcement"] = worded(view["last"]["announcement"])

@@ -213,9 +213,14 @@ def returned(
     banker: Sequence[Card],
     rounding: Rounding,
 ) -> int:
-    """What goes back to the bettor, stake included. With "nearest", an exact half goes up."""
+    """What goes back to the bettor, stake included."""
     times, over = _multiplier(bet, tuple(pays.items()), tuple(player), tuple(banker))
-    whole, left = divmod(stake * times, over)
+    return rounded(stake * times, over, rounding)
+
+
+def rounded(amount: int, over: int, rounding: Rounding) -> int:
+    """The fraction, in whole minor units. With "nearest", an exact half goes up."""
+    whole, left = divmod(amount, over)
     if rounding == "down" or not left:
         return whole
     return whole + (rounding == "up" or 2 * left >= over)

@@ -18,12 +18,16 @@ from controller.game.bets import (
     Outcome,
     Pair,
     Pays,
+    Rounding,
     odds_of,
     paying_line,
     play_out,
     possible_pairs,
+    rounded,
 )
 from controller.game.cards import DECK, Card, points
+
+MOST_STAKES_TRIED = 100_000
 
 _POINTS = range(10)
 
@@ -95,6 +99,28 @@ def edges(decks: int, pays: Mapping[str, Pays]) -> dict[str, Fraction]:
         )
         for bet, table in pays.items()
     }
+
+
+def favoured_stakes(
+    decks: int, bet: str, pays: Pays, rounding: Rounding, limits: tuple[int, int]
+) -> list[int]:
+    """The stakes on which rounding alone turns the house's edge into the bettor's."""
+    edge = edges(decks, {bet: pays})[bet]
+    if edge < 0 or rounding == "down":
+        return []
+    lines = [
+        (*(1 + odds_of(pays, line)).as_integer_ratio(), ways)
+        for line, ways in line_counts(decks, bet, pays).items()
+    ]
+    # Rounding adds less than one minor unit, which the edge outweighs on any stake past this.
+    outweighed = int(1 / edge) if edge else limits[1]
+    least, most = limits[0], min(limits[1], outweighed, limits[0] + MOST_STAKES_TRIED)
+    return [
+        stake
+        for stake in range(least, most + 1)
+        if sum(rounded(stake * times, over, rounding) * ways for times, over, ways in lines)
+        > stake * sequences(decks)
+    ]
 
 
 @lru_cache(maxsize=4)

@@ -39,6 +39,19 @@ def troubles(rig, status="fault", **sections):
     return {finding.check: f"{finding.detail} -> {finding.mend}" for finding in found}
 
 
+def test_bets_that_favour_the_bettor_are_a_warning(rig):
+    assert (
+        "raise the least stake on banker to 11"
+        in (
+            troubles(rig, "warning", bets={"rounding": "nearest", "limits": {"banker": [10, 99]}})[
+                "bets"
+            ]
+        )
+    )
+    generous = {"limits": {"tie": [1, 99]}, "pays": {"tie": {"win": 10}}}
+    assert "tie favours the bettor, by 4.672%" in troubles(rig, "warning", bets=generous)["bets"]
+
+
 def start_a_journal(rig):
     path = rig.folder / "table.db"
     with closing(Journal.open(path)) as journal:

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from controller.config import MOST_BYTES, load
+from controller.config import MOST_BYTES, load, parse
 from controller.errors import CannotRun
 
 LEAST = '[table]\nid = "t1"\n\n[scanner]\nport = "/dev/ttyUSB0"\n'
@@ -119,3 +119,19 @@ def test_the_password_stays_out_of_what_is_journalled_and_logged(loaded):
     settings = loaded(LEAST + '[mqtt]\nusername = "t1"\npassword = "sesame"')
     assert settings.mqtt.password == "sesame"
     assert "sesame" not in repr(settings) + settings.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("closing", "problem"),
+    [
+        ({"dragon_7": 50}, "bets.last_coups.dragon_7: that bet is not on offer"),
+        ({"banker": 50}, "only a side bet"),
+        ({"tie": 0}, "bets.last_coups.tie"),
+    ],
+)
+def test_only_a_side_bet_on_offer_can_close_early(tmp_path, closing, problem):
+    table = {"table": {"id": "t1"}, "scanner": {"protocol": "manual"}}
+    rules = parse(table | {"bets": {"last_coups": {"tie": 50}}}, tmp_path).rules()
+    assert rules.last_coups == {"tie": 50}
+    with pytest.raises(CannotRun, match=problem):
+        parse(table | {"bets": {"last_coups": closing}}, tmp_path)

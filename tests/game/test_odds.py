@@ -121,6 +121,33 @@ def test_the_command_shows_a_tables_own_bets(tableside, tmp_path):
     assert out.endswith("These pay tables favour the bettor: tie.\n")
 
 
+def rounding_warnings(tableside, folder, rounding, least):
+    settings = folder / "table.toml"
+    bets = f'rounding = "{rounding}"\nlimits = {{ banker = [{least}, 900], player = [1, 9] }}'
+    settings.write_text(f"{SETTINGS.partition('[bets]')[0]}[bets]\n{bets}")
+    warnings = json.loads(tableside("odds", "--config", settings, "--json")[1])["warnings"]
+    assert all(warning in tableside("odds", "--config", settings)[1] for warning in warnings)
+    return warnings
+
+
+@pytest.mark.parametrize(
+    ("rounding", "least", "stakes", "safe"),
+    [
+        ("nearest", 10, "a stake of 10", 11),  # 19.5 is paid as 20
+        ("up", 10, "12 stakes from 10 to 39", 40),  # 10 to 19, 38 and 39
+        ("up", 20, "2 stakes from 38 to 39", 40),  # the least stake itself is paid exactly
+    ],
+)
+def test_rounding_that_favours_the_bettor_is_named(
+    tableside, tmp_path, rounding, least, stakes, safe
+):
+    (warning,) = rounding_warnings(tableside, tmp_path, rounding, least)
+    assert f"favours the bettor on banker, at {stakes}:" in warning
+    assert warning.endswith(f"least stake on banker to {safe}")
+    assert rounding_warnings(tableside, tmp_path, rounding, safe) == []
+    assert rounding_warnings(tableside, tmp_path, "down", 1) == []
+
+
 def test_the_command_names_bad_odds_in_the_settings(tableside, tmp_path):
     settings = tmp_path / "table.toml"
     settings.write_text(SETTINGS.replace("win = 10", 'win = "evens"'))

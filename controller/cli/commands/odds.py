@@ -30,14 +30,17 @@ def odds(
 ) -> None:
     """Count the exact odds from a fresh shoe, and each bet's house edge."""
     if config is None:
-        report = _report(decks or USUAL_DECKS, _usual_bets())
+        report = _report(decks or USUAL_DECKS, _usual_bets()) | {"warnings": []}
     else:
         # Loaded late, because it takes longer than the count.
+        from controller.cli.doctor.bets import check_bets
         from controller.config import load
 
         settings = load(config)
         offered = {bet: (bet, pays) for bet, pays in settings.bets.pay_tables().items()}
         report = _report(decks or settings.table.decks, offered)
+        found = check_bets(settings.bets, report["decks"])
+        report["warnings"] = [f"{finding.detail}: {finding.mend}" for finding in found]
     typer.echo(json.dumps(report) if as_json else _text(report))
 
 
@@ -85,6 +88,8 @@ def _text(report: dict[str, Any]) -> str:
             pays = f"{paid['pays']} to 1" if Fraction(paid["pays"]) else "push"
             out.append(f"{head:31}  {line:21}{pays:>10}{paid['count'] / total:10.4%}")
             head = ""
+    if report["warnings"]:
+        out += ["", *(f"Warning: {warning}." for warning in report["warnings"])]
     if losing := [name for name, bet in report["bets"].items() if bet["edge"] < 0]:
         out += ["", f"These pay tables favour the bettor: {', '.join(losing)}."]
     return "\n".join(out)

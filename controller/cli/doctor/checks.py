@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from controller.cli.doctor import probes, storage
+from controller.cli.doctor.bets import check_bets
 from controller.cli.doctor.findings import Finding
 from controller.cli.doctor.running import ask_table
 from controller.config import load
@@ -13,6 +14,7 @@ from controller.config import load
 def examine(config: Path) -> Iterator[Finding]:
     settings = load(config)
     yield Finding("settings", "ok", f"{config} describes table {settings.table.id}")
+    yield from check_bets(settings.bets, settings.table.decks)
     yield from storage.check_permissions(config, settings)
     if storage.is_running(settings.journal.path):
         yield from ask_table(settings)

@@ -60,7 +60,9 @@ class Books:
     def belong_to(self, name: str) -> None:
         """Tables send settlements to a name, so under another they would never come."""
         with self.storage.change():
-            self._row("INSERT INTO terminal SELECT ? WHERE NOT EXISTS (SELECT 1 FROM terminal)", name)
+            self._row(
+                "INSERT INTO terminal SELECT ? WHERE NOT EXISTS (SELECT 1 FROM terminal)", name
+            )
         if (own := self._row("SELECT name FROM terminal")[0]) != name:
             raise CannotRun(f"these books belong to the terminal {own!r}: give that as --name")
 
@@ -167,7 +169,9 @@ class Books:
     def debited(self, request: Request) -> bool:
         """Whether the request may now go to the table. It may have been given up meanwhile."""
         with self.storage.change():
-            query = "UPDATE requests SET sent = 1 WHERE reference = ? AND answer IS NULL RETURNING 1"
+            query = (
+                "UPDATE requests SET sent = 1 WHERE reference = ? AND answer IS NULL RETURNING 1"
+            )
             if wanted := bool(self._row(query, request.reference)):
                 self._set(request.slip, _debit(request), "done")
         return wanted
@@ -183,10 +187,14 @@ class Books:
             query = "SELECT answer FROM requests WHERE reference = ?"
             if earlier := self._row(query, request.reference)[0]:
                 return str(earlier)
-            self._row("UPDATE requests SET answer = ? WHERE reference = ?", answer, request.reference)
+            self._row(
+                "UPDATE requests SET answer = ? WHERE reference = ?", answer, request.reference
+            )
             if answer == "accepted":
                 slip = self.slip(request.slip)
-                self._row("UPDATE slips SET bets = ? WHERE id = ?", json.dumps(request.bets), slip.id)
+                self._row(
+                    "UPDATE slips SET bets = ? WHERE id = ?", json.dumps(request.bets), slip.id
+                )
                 self._give_back(request, total(slip.bets) - total(request.bets))
             else:
                 clause = "slip = ? AND name = ? AND status != 'declined'"
@@ -268,7 +276,9 @@ class Books:
         with self.storage.change():
             for slip in slips:
                 self.refund(slip)
-            self._row("UPDATE slips SET superseded = 1 WHERE table_id = ? AND NOT superseded", table)
+            self._row(
+                "UPDATE slips SET superseded = 1 WHERE table_id = ? AND NOT superseded", table
+            )
         return slips
 
     def prune(self, before: float) -> bool:
