@@ -133,5 +133,5 @@ def test_only_a_side_bet_on_offer_can_close_early(tmp_path, closing, problem):
     table = {"table": {"id": "t1"}, "scanner": {"protocol": "manual"}}
     rules = parse(table | {"bets": {"last_coups": {"tie": 50}}}, tmp_path).rules()
     assert rules.last_coups == {"tie": 50}
-    with pytest.raises(CannotRun, match=problem):
+    with pytest.raises(ValueError, match=problem):
         parse(table | {"bets": {"last_coups": closing}}, tmp_path)
