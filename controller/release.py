@@ -1,28 +1,35 @@
 """Which release this is."""
 
+import json
 import subprocess
+import sys
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distribution
 from pathlib import Path
 
+__version__ = "0.2.0"
 _PACKAGE = Path(__file__).parent
 
 
-@cache
 def release() -> str:
-    return version("tableside")
+    return __version__
 
 
 @cache
 def commit() -> str | None:
-    """Known in a clone, and where `install.sh` has noted it beside the code."""
-    noted = _PACKAGE / "COMMIT"
-    if noted.exists():
-        return noted.read_text().strip()
+    """Known in a clone, and after an install from a clone by `install.sh` or from a git URL."""
     if not (_PACKAGE.parent / ".git").exists():
-        return None
+        noted = Path(sys.prefix, "COMMIT")
+        if noted.exists():
+            return noted.read_text().strip()
+        origin = json.loads(distribution("tableside").read_text("direct_url.json") or "{}")
+        return str(origin["vcs_info"]["commit_id"][:7]) if "vcs_info" in origin else None
     command = ["git", "-C", str(_PACKAGE), "describe", "--always", "--dirty", "--exclude=*"]
     try:
         return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
     except OSError:
         return None
+
+
+def described() -> str:
+    return f"tableside {release()}" + (f", commit {commit()}" if commit() else "")

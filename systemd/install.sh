@@ -43,6 +43,10 @@ install_release() {
         -- "$@" || fail "cannot install $source; the installed release is unchanged"
     "$release/bin/tableside" run --help >/dev/null ||
         fail "the new release does not start; the installed one is unchanged"
+    if [ -e "$source/.git" ]; then
+        git -c safe.directory="$source" -C "$source" describe --always --dirty --exclude='*' \
+            >"$release/COMMIT" || rm "$release/COMMIT"
+    fi
     sync -f "$release"
     trap - EXIT
     if [ -L "$opt/current" ]; then ln -sfn "$(readlink "$opt/current")" "$opt/previous"; fi

@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.dealt import _dealt, cli, dealt  # noqa: F401
 from tests.support.rig import Rig
 
 settings.register_profile(

@@ -1,6 +1,7 @@
 """Imports run one way, and the pure parts stay pure."""
 
 import ast
+import re
 import subprocess
 import sys
 
@@ -94,3 +95,9 @@ def test_the_modules_beside_the_packages_import_none_of_them():
 def test_the_daemon_does_not_load_the_cameras_libraries():
     code = "import sys, controller.cli.commands.run; print({'cv2', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_all_sql_on_the_journal_is_in_its_package():
+    calls = re.compile(r"(journal|reader)\.(db|select|first)\b")
+    outside = [path for path in (ROOT / "controller").rglob("*.py") if "journal" not in path.parts]
+    assert [path for path in outside if calls.search(path.read_text())] == []

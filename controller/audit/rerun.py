@@ -4,6 +4,7 @@ import json
 from collections import deque
 from typing import Any
 
+from controller.journal.chain import Unsound, named
 from controller.journal.reader import Reader
 from controller.journal.records import (
     UNREADABLE,
@@ -16,10 +17,6 @@ from controller.journal.records import (
 from controller.journal.recovery import past_coup
 from controller.table import Entry, State, evolve, step
 from controller.table.inputs import Correct, Moment, TailLost
-
-
-class Unsound(Exception):
-    """What is wrong with a journal. It names places and fields, and never a value."""
 
 
 class Rerun:
@@ -92,10 +89,6 @@ class Rerun:
                 f"{named(record)} is altered, or its input is: {cause} gives another "
                 + ", ".join(differing)
             )
-
-
-def named(record: Record) -> str:
-    return f"record {record.id} ({record.type}, shoe {record.shoe}, coup {record.coup})"
 
 
 def _differences(record: Record, expected: Content, at: Moment) -> list[str]:

@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from controller.audit.rerun import Unsound, named, within
+from controller.audit.rerun import within
 from controller.errors import CannotRun
+from controller.journal.chain import Unsound, named
 from controller.journal.records import Record
 
 MOST_LINE = 4 << 20

@@ -2,20 +2,20 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from controller.audit.archiving import Describer
-from controller.audit.rerun import Rerun, Unsound, named
+from controller.audit.rerun import Rerun
 from controller.audit.saved_events import KeptEvents
 from controller.errors import CannotRun
 from controller.journal.archives import BadArchive, all_records
+from controller.journal.archiving import Describer
+from controller.journal.chain import Unsound, chain_of, check_file
 from controller.journal.lease import Pulse, last_pulse, lease_path
 from controller.journal.reader import Reader, open_reader
 from controller.journal.records import FIRST_HASH, UNREADABLE, Record
-from controller.journal.shoes import fits
 from controller.table.inputs import Moment
 
 _PROGRESS_EVERY = 5000
@@ -62,40 +62,6 @@ def is_damage(error: BaseException | None) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_CORRUPT
 
 
-def chain_of(
-    journal: Reader, records: Iterable[Record], last: int, previous: bytes
-) -> Iterator[tuple[Record, bytes]]:
-    """Each record with the hash before it, as far as the chain holds after record `last`."""
-    try:
-        for record in records:
-            if record.id != last + 1:
-                gap = f"s {last + 1} to {record.id - 1} are" if record.id > last + 2 else ""
-                raise Unsound(f"record{gap or f' {last + 1} is'} missing")
-            if not fits(previous, record):
-                raise Unsound(_misfit(journal, record, previous))
-            yield record, previous
-            last, previous = record.id, record.hash
-    except sqlite3.DatabaseError:
-        raise Unsound(f"the file is damaged, and cannot be read past record {last}") from None
-
-
-def _misfit(journal: Reader, record: Record, previous: bytes) -> str:
-    for other in journal.select("id > ? ORDER BY id LIMIT 10000", record.id):
-        if fits(previous, other._replace(id=record.id)):
-            return f"record {record.id} is reordered: it now stands at {other.id}"
-    return f"{named(record)} is altered: it does not match its hash"
-
-
-def check_file(journal: Reader) -> None:
-    """An index that disagrees with the records would give a reader wrong answers."""
-    try:
-        (report,) = journal.db.execute("PRAGMA integrity_check(1)").fetchone()
-    except sqlite3.DatabaseError:
-        report = "it cannot be checked"
-    if report != "ok":
-        raise Unsound(f"the records are sound, but the file is damaged: {report.splitlines()[-1]}")
-
-
 class _Walk:
     def __init__(
         self, journal: Reader, path: Path, finding: Finding, kept: KeptEvents, heads: set[str]
@@ -122,7 +88,7 @@ class _Walk:
         if archived and not archives:
             base = archived[-1]
             rerun = Rerun(journal, Moment(base.wall_ms, base.steady_ms))
-            previous, records = bytes.fromhex(base.hash), journal.select("1 ORDER BY id")
+            previous, records = bytes.fromhex(base.hash), journal.records()
             self._start = self._last = base.last
             self._finding.notes.append(f"archived records 1 to {base.last} were not checked")
         ends = {shoe.last: shoe for shoe in archived if shoe.last > self._start}

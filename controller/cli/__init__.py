@@ -3,10 +3,29 @@
 import importlib
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
 from controller.errors import CannotRun
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from controller.release import described  # slow to load
+        from controller.table import PROCEDURE
+
+        print(f"{described()}, procedure {PROCEDURE}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, help="Print the release, and stop."),
+    ] = False,
+) -> None:
+    pass
 
 
 def launch(package: str, summary: str) -> None:
@@ -22,7 +41,7 @@ def launch(package: str, summary: str) -> None:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
-    app.callback(help=summary)(lambda: None)
+    app.callback(help=summary)(_options)
     for name in asked or names:
         app.command(name)(getattr(importlib.import_module(f"{package}.{name}"), name))
     try:

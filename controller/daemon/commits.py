@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from controller.daemon.data_loss import tail_lost_since
 from controller.game.felt import Felt
 from controller.journal.records import entry_content, input_content
 from controller.journal.recovery import earlier_answer, past_coup, recover
@@ -113,7 +112,7 @@ class Keeper:
             return state, Done(given, now, answer=earlier)
         if isinstance(given, Correct):
             past = past_coup(journal, given.shoe, given.coup, state)
-            if past and tail_lost_since(journal, given.shoe):
+            if past and journal.tail_lost_since(given.shoe):
                 past = replace(past, tail_lost_since=True)
             given = replace(given, past=past)
         elif isinstance(given, TailLost):

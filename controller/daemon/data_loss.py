@@ -4,7 +4,7 @@ import json
 
 from pydantic import BaseModel, ValidationError
 
-from controller.journal.reader import SENDABLE, Reader
+from controller.journal.reader import Reader
 from controller.mqtt.requests import Count
 from controller.table import State
 from controller.table.inputs import TailLost
@@ -29,23 +29,14 @@ def lost_tail(
         kept = Retained.model_validate_json(retained or b"")
     except ValidationError:
         return None
-    # There is none if the number was jumped over, or has been archived.
-    same = journal.first(f"kind = 'event' AND number = ? AND {SENDABLE}", kept.seq)
+    same = journal.event(kept.seq)
     if kept.seq > state.seq or kept.ledger > state.ledger or (same and same.id > opened_at):
         # Any start since the broker last heard from us may have been on the cut journal.
-        start = journal.first("id > ? AND type = 'Booted' ORDER BY id", sent)
+        start = journal.start_after(sent)
         sound = min(opened_at, start.id - 1) if start else opened_at
     elif same and kept.event_time not in (None, json.loads(same.body)["time"]):
         sound = min(sent, same.id - 1)  # the tail went before an earlier start, with no broker
     else:
         return None
-    endings = "id > ? AND type IN ('result', 'void', 'correction') ORDER BY id LIMIT ?"
-    unsent = tuple(json.loads(end.body) for end in journal.select(endings, sound, MOST_UNSENT))
+    unsent = tuple(json.loads(end.body) for end in journal.endings_after(sound, MOST_UNSENT))
     return TailLost(kept.seq, kept.ledger, kept.shoe, sound, unsent)
-
-
-def tail_lost_since(journal: Reader, shoe: int) -> bool:
-    """Each lost tail leaves a row in `withdrawn`, which ends where the loss was noticed."""
-    start = journal.shoe_start(shoe)
-    query = "SELECT 1 FROM withdrawn WHERE last >= ?"
-    return start is not None and journal.db.execute(query, (start.id,)).fetchone() is not None

@@ -16,6 +16,8 @@ from controller.journal.recovery import Altered
 from controller.journal.schema import unusable
 from controller.journal.writer import DiskFailure, Journal
 from controller.logs import logging_to_stderr
+from controller.release import described
+from controller.table import PROCEDURE
 
 # Python's 5 ms would let a busy thread hold up a card for that long, at each hand-over.
 SWITCH_SECONDS = 0.0005
@@ -27,6 +29,7 @@ def serve(settings: Settings) -> bool:
     sys.setswitchinterval(SWITCH_SECONDS)
     with ExitStack() as stack:
         stack.enter_context(logging_to_stderr())
+        log.info("%s, procedure %d", described(), PROCEDURE)
         lease = Lease(path)
         stack.callback(lease.release)
         # A journal that was removed on purpose has no tail to lose.

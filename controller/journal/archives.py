@@ -103,4 +103,4 @@ def all_records(journal: Reader, path: Path) -> Iterator[Record]:
     """From the very first, through the archives."""
     for shoe, previous in linked(journal.archives()):
         yield from unpack(folder_of(path) / file_name(shoe), shoe, previous)
-    yield from journal.select("1 ORDER BY id")
+    yield from journal.records()

@@ -1,6 +1,8 @@
 """Questions put to a journal. A reader never blocks the table."""
 
+import math
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -25,7 +27,7 @@ class Reader:
         self.db = db
 
     def select(self, clause: str, *values: object) -> Iterator[Record]:
-        """`clause` follows WHERE, and is never built from anyone's text."""
+        """For this package alone. `clause` follows WHERE, and is never built from anyone's text."""
         return map(Record._make, self.db.execute(f"SELECT * FROM records WHERE {clause}", values))
 
     def first(self, clause: str, *values: object) -> Record | None:
@@ -33,6 +35,28 @@ class Reader:
 
     def records(self, after: int = 0) -> Iterator[Record]:
         return self.select("id > ? ORDER BY id", after)
+
+    def between(self, first: int, last: int) -> Iterator[Record]:
+        return self.select("id BETWEEN ? AND ? ORDER BY id", first, last)
+
+    def input_before(self, record_id: int) -> Record | None:
+        return self.first("id < ? AND kind = 'input' ORDER BY id DESC", record_id)
+
+    def input_after(self, record_id: int) -> Record | None:
+        return self.first("id > ? AND kind = 'input' ORDER BY id", record_id)
+
+    def start_after(self, record_id: int) -> Record | None:
+        """The daemon's next start."""
+        return self.first("id > ? AND type = 'Booted' ORDER BY id", record_id)
+
+    def event(self, seq: int) -> Record | None:
+        """There is none if the number was jumped over, withdrawn or archived."""
+        return self.first(f"kind = 'event' AND number = ? AND {SENDABLE}", seq)
+
+    def endings_after(self, record_id: int, most: int) -> Iterator[Record]:
+        """Results, voids and corrections."""
+        clause = "id > ? AND type IN ('result', 'void', 'correction') ORDER BY id LIMIT ?"
+        return self.select(clause, record_id, most)
 
     def head(self) -> tuple[int, bytes]:
         last = self.first("1 ORDER BY id DESC")
@@ -54,6 +78,12 @@ class Reader:
     def withdrawn(self) -> dict[int, int]:
         """The first and last of each run of records that are never sent."""
         return dict(self.db.execute("SELECT first, last FROM withdrawn"))
+
+    def tail_lost_since(self, shoe: int) -> bool:
+        """Each lost tail leaves a row in `withdrawn`, which ends where the loss was noticed."""
+        start = self.shoe_start(shoe)
+        query = "SELECT 1 FROM withdrawn WHERE last >= ?"
+        return start is not None and self.db.execute(query, (start.id,)).fetchone() is not None
 
     def mark(self, name: str) -> Any:
         row = self.db.execute("SELECT value FROM marks WHERE name = ?", (name,)).fetchone()
@@ -84,6 +114,24 @@ class Reader:
         """The `carried` note that opens this shoe, or the last shoe before it."""
         order = "ORDER BY shoe DESC, coup DESC"
         return self.first(f"{LANDMARK} AND shoe <= ? AND type = 'carried' {order}", shoe)
+
+    def file_damage(self, *, thorough: bool = False, seconds: float = math.inf) -> str | None:
+        """What SQLite finds wrong with the file. Only a `thorough` check reads the indexes.
+
+        Raises `TimeoutError` if it has not finished in `seconds`.
+        """
+        deadline = time.monotonic() + seconds
+        self.db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
+        try:
+            check = "integrity_check" if thorough else "quick_check"
+            (report,) = self.db.execute(f"PRAGMA {check}(1)").fetchone()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT:
+                raise TimeoutError from None
+            raise
+        finally:
+            self.db.set_progress_handler(None, 0)
+        return None if report == "ok" else str(report.splitlines()[-1])
 
 
 @contextmanager

@@ -73,6 +73,13 @@ def chained(previous: bytes, record_id: int, content: Content) -> bytes:
     return hashlib.sha256(previous + text.encode()).digest()
 
 
+def fits(previous: bytes, record: Record) -> bool:
+    """Whether a record matches its hash. A damaged file can hold anything in any column."""
+    return (
+        isinstance(previous, bytes) and chained(previous, record.id, record.content) == record.hash
+    )
+
+
 def request_key(terminal: str, request_id: str | int) -> str:
     return f"{terminal}/{to_json(request_id)}"
 

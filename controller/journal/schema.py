@@ -3,7 +3,8 @@
 import sqlite3
 from pathlib import Path
 
-from controller.errors import CannotRun
+from controller.errors import CannotRun, TooNew, Unreadable
+from controller.release import release
 
 APPLICATION_ID = int.from_bytes(b"TBLS")
 VERSION = 1
@@ -83,10 +84,17 @@ def _size(path: Path | str) -> int:
 
 def check_format(db: sqlite3.Connection, path: Path) -> None:
     if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise CannotRun(f"{path} is not a tableside journal; it has been left as it is")
+        raise Unreadable(f"{path} is not a tableside journal; it has been left as it is")
     version = db.execute("PRAGMA user_version").fetchone()[0]
     if version > VERSION:
-        raise CannotRun(f"{path} is a version {version} journal; upgrade tableside to open it")
+        raise too_new(f"{path} is a version {version} journal")
+
+
+def too_new(what: str) -> TooNew:
+    return TooNew(
+        f"{what}, from a later release than this one ({release()}). The journal has been left as "
+        "it is: upgrade tableside again, or restore a backup made before the upgrade"
+    )
 
 
 def in_words(cause: object) -> str:
@@ -100,7 +108,8 @@ def unusable(path: Path, cause: object) -> CannotRun:
             f"cannot open the journal {path}: {cause}. Check that its folder has room, "
             "and run this as the user that the table runs as"
         )
-    return CannotRun(
+    failing_disk = getattr(cause, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_IOERR
+    return (CannotRun if failing_disk else Unreadable)(
         f"the journal {path} is damaged or unreadable: {in_words(cause)}. It has been left as "
         "it is; keep it, with its -wal file, and restore a backup"
     )

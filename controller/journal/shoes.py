@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from controller.errors import CannotRun
 from controller.journal.archives import BadArchive, file_name, folder_of, linked, unpack
 from controller.journal.reader import Reader, open_reader
-from controller.journal.records import UNREADABLE, Record, chained
+from controller.journal.records import UNREADABLE, Record, fits
 from controller.journal.schema import LANDMARK, in_words
 from controller.table.inputs import Moment
 
@@ -65,7 +65,7 @@ def in_play_from(journal: Reader, stretches: list[Stretch]) -> int:
     After a lost tail the shoe has a new number, but the same cards.
     """
     for stretch in reversed(stretches):
-        cause = journal.first("id < ? AND kind = 'input' ORDER BY id DESC", stretch.first)
+        cause = journal.input_before(stretch.first)
         if cause and cause.type != "TailLost":
             return cause.id
     return 0
@@ -119,9 +119,9 @@ class Trail:
         end = self._live[shoe].last if shoe in self._live else 0
         clause = f"{LANDMARK} AND shoe = ? AND type = 'correction' ORDER BY coup, id"
         for correction in self.journal.select(clause, shoe):
-            cause = self.journal.first("id < ? AND kind = 'input' ORDER BY id DESC", correction.id)
+            cause = self.journal.input_before(correction.id)
             if cause and correction.id > end:
-                after = self.journal.first("id > ? AND kind = 'input' ORDER BY id", cause.id)
+                after = self.journal.input_after(cause.id)
                 last = after.id - 1 if after else self.journal.head()[0]
                 yield from self._steps(self._checked(cause.id, last))
 
@@ -139,7 +139,7 @@ class Trail:
 
     def _checked(self, first: int, last: int) -> Iterator[Record]:
         previous = self.journal.hash_before(first)
-        for record in self.journal.select("id BETWEEN ? AND ? ORDER BY id", first, last):
+        for record in self.journal.between(first, last):
             if not fits(previous, record):
                 self.flaw(f"record {record.id} does not match its hash")
             previous = record.hash
@@ -162,13 +162,6 @@ class Trail:
             step = Step(at, line, [])
         if step.given or step.facts:
             yield step
-
-
-def fits(previous: bytes, record: Record) -> bool:
-    """Whether a record matches its hash. A damaged file can hold anything in any column."""
-    return (
-        isinstance(previous, bytes) and chained(previous, record.id, record.content) == record.hash
-    )
 
 
 def _correcting(steps: Iterable[Step], shoe: int) -> Iterator[Step]:

@@ -4,7 +4,6 @@ import inspect
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_type_hints
 
@@ -13,6 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_jso
 
 from controller.mqtt import messages
 from controller.mqtt.requests import BetRequest, SyncRequest
+from controller.release import release
 from controller.table import facts
 
 Json = dict[str, Any]
@@ -158,7 +158,7 @@ def _asyncapi() -> Json:
         "asyncapi": "3.0.0",
         "info": {
             "title": "tableside",
-            "version": version("tableside"),
+            "version": release(),
             "description": "A live-dealer baccarat table. Operations are from the table's side.",
         },
         "defaultContentType": "application/json",

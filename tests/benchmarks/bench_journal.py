@@ -4,10 +4,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from controller.audit.archiving import archive_shoes
 from controller.audit.coups import Selection, find
-from controller.audit.verification import chain_of, verify_journal
+from controller.audit.verification import verify_journal
 from controller.journal.archives import folder_of
+from controller.journal.archiving import archive_shoes
+from controller.journal.chain import chain_of
 from controller.journal.reader import open_reader
 from controller.journal.records import FIRST_HASH
 from controller.journal.shoes import open_trail

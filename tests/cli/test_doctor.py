@@ -11,11 +11,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import serial
 
-from controller.audit.backups import back_up
 from controller.cli.doctor import camera, storage
 from controller.cli.doctor.checks import examine
 from controller.cli.doctor.storage import check_clock
 from controller.daemon.commits import Keeper
+from controller.journal.backups import back_up
 from controller.journal.lease import Pulse
 from controller.journal.writer import Journal
 from controller.rehearsal.simulator.camera.film import pause, write_video

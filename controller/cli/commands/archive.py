@@ -3,9 +3,9 @@ from typing import Annotated
 import typer
 
 from controller.audit import options
-from controller.audit.archiving import archive_shoes
 from controller.config import load
 from controller.journal.archives import BadArchive, file_name, folder_of
+from controller.journal.archiving import archive_shoes
 from controller.journal.records import to_json
 
 

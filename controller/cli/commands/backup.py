@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from controller.audit import options
-from controller.audit.backups import back_up
 from controller.config import load
+from controller.journal.backups import back_up
 from controller.journal.records import to_json
 
 

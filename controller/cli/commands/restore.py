@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from controller.audit import options
-from controller.audit.backups import restore_backup
 from controller.config import load
+from controller.journal.restoring import restore_backup
 
 
 def restore(

@@ -1,3 +1,5 @@
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -5,9 +7,19 @@ import typer
 
 from controller.config import load
 from controller.daemon.service import serve
+from controller.errors import TooNew, Unreadable
+
+DO_NOT_RESTART = 78  # the unit names it in RestartPreventExitStatus
 
 
 def run(config: Annotated[Path, typer.Option(help="The table's settings file.")]) -> None:
     """Run a table, until SIGTERM or Ctrl-C."""
-    if not serve(load(config)):
-        raise typer.Exit(2)
+    try:
+        if not serve(load(config)):
+            raise typer.Exit(2)
+    except Unreadable as error:
+        # A damaged journal has status 2, except for systemd, which would then start it for ever.
+        if not isinstance(error, TooNew) and "NOTIFY_SOCKET" not in os.environ:
+            raise
+        print(f"error: {error}", file=sys.stderr)
+        raise typer.Exit(DO_NOT_RESTART) from None

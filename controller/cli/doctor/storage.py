@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from controller.audit.backups import backups_in, default_folder
 from controller.cli.doctor.advice import MAKE_ROOM
 from controller.cli.doctor.findings import Finding
 from controller.cli.doctor.ports import user_name
 from controller.config import Settings
 from controller.errors import CannotRun
+from controller.journal.backups import backups_in, default_folder
 from controller.journal.lease import Pulse
 from controller.journal.reader import Reader, open_reader
 from controller.journal.recovery import Altered, recover
@@ -122,18 +122,11 @@ def _journal(reader: Reader, config: Path, reached: int) -> Finding:
         return Finding("journal", "warning", detail, mend)
     detail = f"shoe {state.shoe.number}, event {state.seq}; this shoe loads"
     verify = f"`tableside verify --config {config}` checks every record"
-    deadline = time.monotonic() + PAGE_CHECK_SECONDS
-    reader.db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
     try:
-        (verdict,) = reader.db.execute("PRAGMA quick_check(1)").fetchone()
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_INTERRUPT:
-            raise
+        if damage := reader.file_damage(seconds=PAGE_CHECK_SECONDS):
+            raise sqlite3.DatabaseError(damage)
+    except TimeoutError:
         return Finding("journal", "ok", f"{detail}, but there is too much to read here; {verify}")
-    finally:
-        reader.db.set_progress_handler(None, 0)
-    if verdict != "ok":
-        raise sqlite3.DatabaseError(" ".join(verdict.split()))
     return Finding("journal", "ok", f"{detail} and the file is sound; {verify}")
 
 

@@ -1,3 +1,5 @@
+"""Fixtures for the commands that read a journal."""
+
 import shutil
 
 import pytest

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from controller.audit import archiving
+from controller.journal import archiving
 from controller.journal.reader import open_reader
 from controller.journal.recovery import recover
 from controller.journal.writer import Journal

@@ -15,9 +15,9 @@ from controller.journal.archives import BadArchive, file_name, folder_of, pack, 
 from controller.journal.files import make_folder, make_private, replacing
 from controller.journal.lease import InUse, Lease, lease_path
 from controller.journal.reader import Reader, open_reader
-from controller.journal.records import UNREADABLE, Archived, Record, moment_of
+from controller.journal.records import UNREADABLE, Archived, Record, fits, moment_of
 from controller.journal.schema import unusable
-from controller.journal.shoes import Stretch, fits, in_play_from, stretches_of
+from controller.journal.shoes import Stretch, in_play_from, stretches_of
 from controller.journal.writer import DiskFailure, Journal
 from controller.table.inputs import Moment
 
@@ -71,7 +71,7 @@ def archive_shoes(
 ) -> Outcome:
     """Raises `BadArchive`, and moves nothing, if a shoe does not match its hashes."""
     with open_reader(path) as journal:
-        if journal.db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        if journal.file_damage():
             raise BadArchive("the journal's file is damaged")
         stretches = stretches_of(journal)
         in_play = in_play_from(journal, stretches)
@@ -89,7 +89,7 @@ def archive_shoes(
 
 def _pack(journal: Reader, stretch: Stretch, folder: Path) -> Archived:
     def records() -> Iterator[Record]:
-        return journal.select("id BETWEEN ? AND ? ORDER BY id", stretch.first, stretch.last)
+        return journal.between(stretch.first, stretch.last)
 
     start = previous = journal.hash_before(stretch.first)
     describer = Describer()

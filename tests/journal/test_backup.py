@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from controller.audit.backups import back_up
 from controller.audit.verification import verify_journal
+from controller.journal.backups import back_up
 from tests.support.coups import BANKER_WINS, NATURAL, TIE
 from tests.support.journals import Croupier
 from tests.support.tampering import record_id, sql

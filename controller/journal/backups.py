@@ -1,4 +1,4 @@
-"""Copying a journal while it is written, and putting a copy back."""
+"""Copying a journal while it is written."""
 
 import re
 import shutil
@@ -10,13 +10,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from controller.audit.archiving import is_sound, take_lease
-from controller.audit.rerun import Unsound
-from controller.audit.verification import chain_of, check_file
 from controller.errors import CannotRun
 from controller.journal.archives import BadArchive, file_name, folder_of, linked
+from controller.journal.archiving import is_sound
+from controller.journal.chain import Unsound, chain_of, check_file
 from controller.journal.files import belongs_to, make_folder, make_private, replacing, sync
-from controller.journal.lease import InUse, Pulse
 from controller.journal.reader import Reader, open_reader
 from controller.journal.records import UNREADABLE, Archived
 
@@ -29,14 +27,6 @@ class Backup(NamedTuple):
     file: Path
     problem: str | None  # if there is one, nothing is pruned
     pruned: list[Path]
-    missing_archives: int
-
-
-class Restoration(NamedTuple):
-    backup: Path
-    kept: Path | None  # the journal that was replaced
-    seq: int
-    seq_reached: int  # the highest known to have been used
     missing_archives: int
 
 
@@ -56,20 +46,20 @@ def back_up(journal: Path, table: str, destination: Path | None, keep: int | Non
         _check_room(source, journal, folder)
     numbered = dict(backups_in(folder, table))
     # Numbered, so that pruning keeps the newest whatever the clock has done.
-    path = target or folder / f"{table}-{max(numbered, default=0) + 1:06}-{_now()}.db"
+    path = target or folder / f"{table}-{max(numbered, default=0) + 1:06}-{time_stamp()}.db"
     try:
         with replacing(path) as draft:
             make_private(draft)
             with open_reader(journal) as source:
                 archived = source.archives()
-                _copy(source, draft, path)
-            if problem := _problem_with(draft):
+                copy_journal(source, draft, path)
+            if problem := problem_with(draft):
                 path = folder / f"{table}-unsound.db"
                 draft.replace(path)
                 raise Unsound(problem)
     except Unsound as unsound:
         return Backup(path, str(unsound), [], 0)
-    missing, damaged = _copy_archives(archived, journal, path, recheck=False)
+    missing, damaged = copy_archives(archived, journal, path, recheck=False)
     if damaged:
         return Backup(path, f"the archive {damaged[0]} is damaged", [], missing)
     older = [numbered[number] for number in sorted(numbered, reverse=True)]
@@ -89,7 +79,7 @@ def backups_in(folder: Path, table: str) -> Iterator[tuple[int, Path]]:
             yield int(match[1]), path
 
 
-def _now() -> str:
+def time_stamp() -> str:
     return f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
 
 
@@ -126,7 +116,7 @@ def _check_room(source: Reader, journal: Path, folder: Path) -> None:
         )
 
 
-def _copy(source: Reader, draft: Path, path: Path) -> None:
+def copy_journal(source: Reader, draft: Path, path: Path) -> None:
     """From the reader's snapshot, into one file that needs no -wal beside it."""
     try:
         with closing(sqlite3.connect(draft, isolation_level=None)) as copy:
@@ -138,12 +128,12 @@ def _copy(source: Reader, draft: Path, path: Path) -> None:
         raise CannotRun(f"cannot write {path}: {error}") from error
 
 
-def _problem_with(copy: Path) -> str | None:
+def problem_with(copy: Path) -> str | None:
     """The chain and the file. Unlike a rerun, these cannot come out otherwise after an upgrade."""
     with open_reader(copy) as journal:
         try:
             last = max((shoe.last for shoe, _ in linked(journal.archives())), default=0)
-            records = journal.select("1 ORDER BY id")
+            records = journal.records()
             for _ in chain_of(journal, records, last, journal.hash_before(last + 1)):
                 pass
             check_file(journal)
@@ -154,7 +144,7 @@ def _problem_with(copy: Path) -> str | None:
     return None
 
 
-def _copy_archives(
+def copy_archives(
     archived: list[Archived], source: Path, destination: Path, *, recheck: bool
 ) -> tuple[int, list[Path]]:
     """Copy those that one journal has beside it and the other lacks.
@@ -179,73 +169,3 @@ def _copy_archives(
         except BadArchive:
             damaged.append(original)
     return missing, damaged
-
-
-def restore_backup(journal: Path, table: str, source: Path | None) -> Restoration:
-    """`source` is a backup, or a folder whose newest is wanted."""
-    journal, backup = journal.resolve(), _chosen(source or default_folder(journal), table)
-    if backup.resolve() == journal:
-        raise CannotRun(f"{backup} is the journal itself; name a backup")
-    try:
-        lease = take_lease(journal)
-    except InUse as error:
-        raise CannotRun(f"{error}; stop the table first") from None
-    try:
-        with replacing(journal) as draft:
-            make_private(draft)
-            with open_reader(backup) as reader:
-                _copy(reader, draft, journal)
-            if problem := _problem_with(draft):
-                raise CannotRun(f"the backup {backup} is not sound, so nothing changed: {problem}")
-            with open_reader(draft) as reader:
-                archived, own = reader.archives(), _numbers(reader)
-            missing, damaged = _copy_archives(archived, backup, journal, recheck=True)
-            reached = [own, lease.read()]
-            with suppress(CannotRun, *UNREADABLE), open_reader(journal) as replaced:
-                reached.append(_numbers(replaced))
-            # The daemon reads this as it starts, and jumps past these numbers.
-            pulse = Pulse(
-                seq=max(numbers.seq for numbers in reached),
-                ledger=max(numbers.ledger for numbers in reached),
-                shoe=max(numbers.shoe for numbers in reached),
-                restored=True,
-            )
-            lease.write_for_good(pulse)
-            kept = _set_aside(journal)
-    finally:
-        lease.release()
-    return Restoration(backup, kept, own.seq, pulse.seq, missing + len(damaged))
-
-
-def _chosen(source: Path, table: str) -> Path:
-    if source.is_file():
-        return source
-    numbered = dict(backups_in(source, table))
-    if not numbered:
-        raise CannotRun(f"there is no backup of table {table} at {source}")
-    return numbered[max(numbered)]
-
-
-def _numbers(journal: Reader) -> Pulse:
-    event, line = journal.last_numbered("event"), journal.last_numbered("ledger")
-    start = journal.shoe_start()
-    return Pulse(
-        seq=(event.number or 0) if event else 0,
-        ledger=(line.number or 0) if line else 0,
-        shoe=start.shoe if start else 0,
-    )
-
-
-def _set_aside(journal: Path) -> Path | None:
-    """The journal's name is never left empty, or a table would start afresh after a crash."""
-    wal, stamp = Path(f"{journal}-wal"), _now()
-    names = (f"{journal.stem}-replaced-{stamp}-{at}{journal.suffix}" for at in range(1, 1000))
-    kept = next(path for path in map(journal.with_name, names) if not path.exists())
-    found = journal.exists()
-    if found:
-        kept.hardlink_to(journal)
-    if wal.exists():
-        wal.replace(f"{kept}-wal")
-    Path(f"{journal}-shm").unlink(missing_ok=True)
-    sync(journal.parent)
-    return kept if found else None
