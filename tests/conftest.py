@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -21,6 +22,15 @@ def rig(tmp_path):
     rig = Rig(tmp_path)
     yield rig
     rig.close()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """Shared, so never stop it: `new_studio()` gives a test a database of its own."""
+    from tests.support.postgres import Postgres
+
+    with closing(Postgres()) as server:
+        yield server.start()
 
 
 @pytest.hookimpl(wrapper=True)

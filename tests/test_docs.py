@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 import typer
 
+from controller.cli import add_command
 from tests.support.shared import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -69,8 +70,10 @@ def commands(program):
     package, flags = importlib.import_module(PROGRAMS[program]), {}
     for _, name, _ in pkgutil.iter_modules(package.__path__):
         app = typer.Typer(add_completion=False)
-        app.command(name)(getattr(importlib.import_module(f"{package.__name__}.{name}"), name))
-        options = typer.main.get_command(app).params
+        add_command(app, package.__name__, name)
+        command = typer.main.get_command(app)
+        group = command.commands[name].commands.values() if app.registered_groups else [command]
+        options = [option for each in group for option in each.params]
         flags[name] = {"--help"}.union(*(one.opts + one.secondary_opts for one in options))
     return flags
 

@@ -28,6 +28,15 @@ def _options(
     pass
 
 
+def add_command(app: typer.Typer, package: str, name: str) -> None:
+    """Its module holds a function of the same name, or a group of commands."""
+    command = getattr(importlib.import_module(f"{package}.{name}"), name)
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name)
+    else:
+        app.command(name)(command)
+
+
 def launch(package: str, summary: str) -> None:
     """Run one of the commands in `package`."""
     names = [
@@ -43,7 +52,7 @@ def launch(package: str, summary: str) -> None:
     )
     app.callback(help=summary)(_options)
     for name in asked or names:
-        app.command(name)(getattr(importlib.import_module(f"{package}.{name}"), name))
+        add_command(app, package, name)
     try:
         app()
     except CannotRun as error:

@@ -1,0 +1,1 @@
+"""The journal's copy in PostgreSQL, and who holds a table."""
