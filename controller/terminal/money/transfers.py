@@ -28,6 +28,7 @@ class Transfers:
         self._books, self._wallet, self._spawn, self._told = books, wallet, spawn, told
         self._paying: dict[int, asyncio.Task[None]] = {}
         self._room = asyncio.Semaphore(OWED_AT_ONCE)
+        self.failures = 0
         self._complained: dict[str, float] = {}
 
     async def debit(
@@ -66,6 +67,7 @@ class Transfers:
             except NoAnswer as error:
                 self.complain(str(error))
                 books.troubled(slip.id, transfer, str(error))
+                await books.storage.saved()
                 await asyncio.sleep(next(pauses))
             else:
                 books.landed(slip.id, transfer)
@@ -76,6 +78,7 @@ class Transfers:
 
     def complain(self, trouble: str) -> None:
         """Each trouble is logged once a minute, however many players meet it."""
+        self.failures += 1
         now = asyncio.get_running_loop().time()
         self._complained = {said: at for said, at in self._complained.items() if now - at < 60}
         if trouble not in self._complained:

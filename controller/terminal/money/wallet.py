@@ -11,6 +11,7 @@ from yarl import URL
 
 from controller.errors import CannotRun
 
+SECRET = "TABLESIDE_WALLET_SECRET"  # the variable that holds it
 SIGNATURE = "X-Signature"
 CALL_SECONDS = 5
 MOST_ANSWER_BYTES = 65_536
@@ -77,7 +78,7 @@ class HttpWallet:
         if self.url.scheme not in ("http", "https") or not self.url.host or self.url.query_string:
             raise CannotRun("give the wallet's address as https://HOST or https://HOST/PATH")
         if not secret:
-            raise CannotRun("set TABLESIDE_WALLET_SECRET to the key that the wallet expects")
+            raise CannotRun(f"set {SECRET} to the key that the wallet expects")
         self._secret = secret.encode(errors="surrogateescape")
 
     async def __aenter__(self) -> Self:
