@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCHMARKS := $(basename $(notdir $(wildcard tests/benchmarks/bench_*.py)))
 
-.PHONY: demo test lint bench simulate soak
+.PHONY: demo test lint lint-js bench simulate soak
 
 demo: .venv/installed
 	@$(BIN)/tableside demo
@@ -16,6 +16,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+lint-js: .ci/node_modules
+	.ci/node_modules/.bin/biome ci --config-path .ci --error-on-warnings controller calibration
+	.ci/node_modules/.bin/tsc --project .ci
+
 bench: .venv/installed-dev
 	@$(BIN)/python -m compileall -q controller firmware_protocol calibration
 	@set -e; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m tests.benchmarks.$$name; done
@@ -26,6 +30,10 @@ simulate: .venv/installed-dev
 soak: .venv/installed-dev
 	$(BIN)/python -m tests.support.crashes 200
 	$(BIN)/python -m tests.support.fuzz 10000
+
+.ci/node_modules: .ci/package.json
+	npm install --prefix .ci --no-package-lock --no-audit --no-fund
+	@touch $@
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tableside needs Python 3.11 or later: make PYTHON=python3.11")'

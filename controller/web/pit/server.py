@@ -8,7 +8,8 @@ from aiohttp import web
 from controller.config.sections import MqttSettings
 from controller.mqtt.messages import State
 from controller.terminal.client import Terminal
-from controller.web.common.table_pages import Json, Pages
+from controller.web.common.table_pages import Pages
+from controller.web.common.views import Json
 
 PAGE = Path(__file__).parent / "static" / "pit.html"
 WELL = ("ok", "none", "starting")

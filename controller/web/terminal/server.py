@@ -16,7 +16,8 @@ from controller.terminal.client import Terminal
 from controller.terminal.purse import Purse
 from controller.terminal.updates import Settled, StartedOver, Update
 from controller.web.common.guard import Refused
-from controller.web.common.table_pages import Json, Pages
+from controller.web.common.table_pages import Pages
+from controller.web.common.views import Json
 
 PAGE = Path(__file__).parent / "static" / "terminal.html"
 SEAT = 1

@@ -1,4 +1,4 @@
-// Playing cards as SVG, 250 by 350. Needs cards.css, and a width from the page.
+// Playing cards as SVG, 250 by 350. The page gives them a width.
 //
 //   drawCard("TH")   the ten of hearts
 //   drawCard(null)   a card's back
@@ -8,22 +8,31 @@ import { svg } from "./dom.js";
 export const RANKS = [..."A23456789TJQK"];
 export const SUITS = [..."SHDC"];
 
-// Each is about 100 high, centred on the origin.
+/**
+ * Each is about 100 high, centred on the origin.
+ * @type {Record<string, string>}
+ */
 const SUIT_PATHS = {
   S: "M0-50C10-30 43-14 43 11 43 35 14 40 4 22 5 36 9 44 17 50H-17C-9 44-5 36-4 22-14 40-43 35-43 11-43-14-10-30 0-50Z",
   H: "M0 48C-10 26-46 4-46-22-46-52-7-55 0-24 7-55 46-52 46-22 46 4 10 26 0 48Z",
   D: "M0-52Q17-23 39 0 17 23 0 52-17 23-39 0-17-23 0-52Z",
   C: "M-11-8A22 22 0 1 1 11-8 22 22 0 1 1 4 18C5 35 9 44 17 50H-17C-9 44-5 35-4 18A22 22 0 1 1-11-8Z",
 };
+/** @type {Record<string, string>} */
 const SUIT_SIGNS = { S: "♠", H: "♥", D: "♦", C: "♣" };
 
-// Pips as [across, down], each from -1 to 1.
+/**
+ * Pips as [across, down], each from -1 to 1.
+ * @param {number[]} downs
+ */
 const sides = (...downs) =>
   downs.flatMap((down) => [
     [-1, down],
     [1, down],
   ]);
+/** @param {number[]} downs */
 const middle = (...downs) => downs.map((down) => [0, down]);
+/** @type {Record<string, number[][]>} */
 const PIPS = {
   2: middle(-1, 1),
   3: middle(-1, 0, 1),
@@ -51,6 +60,7 @@ const ROBE = [
   ["gold", "M0-25 6-16 0-7-6-16ZM-43-28l5 7-5 7-5-7ZM43-28l5 7-5 7-5-7Z"],
   ["line", "M-56-7H-23M56-7H23M-29-39l9-2M-26-29l8-2M-24-19l8-2M29-39l-9-2M26-29l-8-2M24-19l-8-2"],
 ];
+/** @type {Record<string, string[][]>} */
 const COURTS = {
   K: [
     ["white", "M-20-98Q-32-72-27-58-20-52-14-58H14Q20-52 27-58 32-72 20-98Z"],
@@ -89,15 +99,20 @@ const COURTS = {
   ],
 };
 
+/** @param {string} rank */
 export const rankName = (rank) => (rank === "T" ? "10" : rank);
+/** @param {string} card */
 export const cardName = (card) => rankName(card[0]) + (SUIT_SIGNS[card[1]] ?? "");
+/** @param {string} suit */
 const ink = (suit) => (suit === "H" || suit === "D" ? "red" : "black");
 
+/** @param {string} suit */
 export function drawSuit(suit) {
   const attributes = { class: `suit ${ink(suit)}`, viewBox: "-55 -55 110 110", role: "img" };
   return svg("svg", { ...attributes, "aria-label": SUIT_SIGNS[suit] }, pip(suit, 0, 0, 1));
 }
 
+/** @param {string | null} card */
 export function drawCard(card) {
   return svg(
     "svg",
@@ -109,20 +124,29 @@ export function drawCard(card) {
       "data-card": card ?? "",
     },
     svg("rect", { class: "stock", x: -124, y: -174, width: 248, height: 348, rx: 16 }),
-    ...(card ? face(...card) : back()),
+    ...(card ? face(card) : back()),
   );
 }
 
+/**
+ * @param {string} suit
+ * @param {number} x
+ * @param {number} y
+ * @param {number} scale
+ */
 function pip(suit, x, y, scale, upsideDown = false) {
   const transform = `translate(${x} ${y}) scale(${scale}) rotate(${upsideDown ? 180 : 0})`;
   return svg("path", { d: SUIT_PATHS[suit] ?? "", transform });
 }
 
+/** @param {() => SVGElement[]} draw */
 function bothWaysUp(draw) {
   return [0, 180].map((angle) => svg("g", { transform: `rotate(${angle})` }, ...draw()));
 }
 
-function face(rank, suit) {
+/** @param {string} card */
+function face(card) {
+  const [rank, suit] = card;
   const narrow = rank === "T" ? { textLength: 56, lengthAdjust: "spacingAndGlyphs" } : {};
   const indices = bothWaysUp(() => [
     svg("text", { x: -90, y: -110, ...narrow }, rankName(rank)),
@@ -134,6 +158,10 @@ function face(rank, suit) {
   return [...pips, ...indices];
 }
 
+/**
+ * @param {string} rank
+ * @param {string} suit
+ */
 function court(rank, suit) {
   return [
     svg("rect", { class: "frame", x: -59, y: -140, width: 118, height: 280, rx: 4 }),

@@ -11,7 +11,7 @@
 export function byId(id, kind) {
   const node = document.getElementById(id);
   if (!(node instanceof (kind ?? HTMLElement))) throw new Error(`the page lacks #${id}`);
-  return /** @type {T} */ (node);
+  return /** @type {T} */ (/** @type {Element} */ (node));
 }
 
 /**

@@ -1,48 +1,56 @@
-// The page's line to the daemon, which sends something at each beat of the table's thread.
+// What the table's own screens hear from the daemon.
 
-import { loadWords } from "./words.js";
+import { byId } from "./dom.js";
+import { closingTime, stayConnected } from "./socket.js";
+import { loadWords, word } from "./words.js";
 
-const SILENT_MS = 1750; // the beat is 1,000
-const RETRY_MS = 500;
+const SILENT_MS = 1750; // the table's thread beats every 1,000
 
-// `onTable` gets { setup, state, roads, closes } at each change; `closes` is when betting does,
-// by performance.now(). It gets null when the daemon is lost.
+/**
+ * @param {(table: OwnTable | null) => void} onTable Called at each change. It gets null while
+ *   the daemon is lost, or is a spare that stands by.
+ */
 export function follow(onTable) {
+  /** @type {number | undefined} */
   let release;
+  /** @type {OwnTable} */
+  let table;
+  let worded = Promise.resolve();
 
-  function connect() {
-    const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws`);
-    let table = {};
-    let worded = Promise.resolve();
-    let lost = false;
-    let silence = setTimeout(lose, 3 * SILENT_MS);
+  /** @param {OwnTable | null} latest */
+  function show(latest) {
+    const standby = latest?.state.standby;
+    document.body.classList.toggle("live", Boolean(latest) && !standby);
+    if (release !== undefined) explainAbsence(standby);
+    onTable(standby ? null : latest);
+  }
 
-    function lose() {
-      if (lost) return;
-      lost = true;
-      clearTimeout(silence);
-      socket.close();
-      onTable(null);
-      setTimeout(connect, RETRY_MS);
-    }
-
-    socket.onclose = lose;
-    socket.onmessage = ({ data }) => {
-      clearTimeout(silence);
-      silence = setTimeout(lose, SILENT_MS);
-      const news = JSON.parse(data);
+  stayConnected(
+    "/ws",
+    SILENT_MS,
+    (news, connection) => {
       if (news.setup) {
         // A kiosk's page would otherwise outlive an upgrade.
-        if ((release ??= news.setup.release) !== news.setup.release) location.reload();
+        release ??= news.setup.release;
+        if (release !== news.setup.release) location.reload();
         worded = loadWords(news.setup.language);
       }
       if (!news.state) return;
-      const left = news.state.seconds_left;
-      const closes = left === null ? null : performance.now() + 1000 * left;
-      const latest = (table = { ...table, ...news, closes });
-      worded.then(() => lost || onTable(latest), lose);
-    };
-  }
+      const latest = { ...table, ...news, closes: closingTime(news.state.seconds_left) };
+      table = latest;
+      worded.then(() => connection.lost || show(latest), connection.drop);
+    },
+    () => show(null),
+  );
+}
 
-  connect();
+/** @param {OwnState["standby"]} standby */
+function explainAbsence(standby) {
+  if (!document.getElementById("lost")) return; // the overlay just goes clear
+  const [say, why] = !standby
+    ? ["page.lost", "page.reconnecting"]
+    : ["page.standby", standby.holder ? "page.run-by" : "page.run-elsewhere"];
+  if (word(say) === say) return; // no catalogue has come yet, and the page has this in English
+  byId("lost-say").textContent = word(say);
+  byId("lost-why").textContent = word(why, standby);
 }
