@@ -32,7 +32,7 @@ class Gate:
         self, asker: str, payload: bytes, now_seconds: float, *, busy: bool = False
     ) -> Bet | Sync | Refusal | None:
         """`None` gets no reply: a flood is not answered with a flood."""
-        if len(asker) > LONGEST_NAME:
+        if len(asker) > LONGEST_NAME or "\0" in asker:
             return None
         if busy or not self._requests.spend(asker, now_seconds):
             if not self._refusals.spend(asker, now_seconds):
@@ -46,7 +46,8 @@ class Gate:
             return Sync(asker, request)
         if asker == replies.WALLET:
             return Refusal(request.id, "malformed", "the ledger takes no bets")
-        return Bet(asker, request.id, request.shoe, request.coup, request.seat, request.bets)
+        place = (request.shoe, request.coup, request.seat)
+        return Bet(asker, request.id, *place, request.bets, request.reference)
 
 
 class Pacer:

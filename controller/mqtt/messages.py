@@ -8,18 +8,26 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from controller.game.tableau import Slot, Winner
-from controller.mqtt.requests import Count, RequestId
+from controller.mqtt.requests import Count, Reference, RequestId
 
 Card = Annotated[str, Field(pattern=r"^[A2-9TJQK][SHDC?]$")]
 Total = Annotated[int, Field(ge=0, le=9)]
 Time = Annotated[str, Field(max_length=40, json_schema_extra={"format": "date-time"})]
+REASONS = ["closed", "limit", "both-sides", "unknown-bet", "malformed", "rate", "damaged"]
 
 
 class Message(BaseModel):
     model_config = ConfigDict(extra="allow", frozen=True, use_attribute_docstrings=True)
 
 
-class Stamped(Message):
+class OfRound(Message):
+    table: str | None = None
+    """The table's `table.id`. What the first release stored or sends has none."""
+    round: Annotated[str, Field(max_length=64)] | None = None
+    """The same for all that concerns one coup, and never used again. Absent with `table`."""
+
+
+class Stamped(OfRound):
     v: Literal[1]
     type: str
     time: Time
@@ -55,12 +63,12 @@ class Refused(Message):
     id: RequestId | None
     """Null if the request had no readable id."""
     type: Literal["refused"]
-    reason: Literal["closed", "limit", "both-sides", "unknown-bet", "malformed", "rate"]
-    """After `rate`, send the same request again later. Every other answer is final."""
+    reason: Annotated[str, Field(json_schema_extra={"enum": [*REASONS]})]
+    """After `rate`, send the same request again later. Every other answer to a bet is final."""
     detail: str = ""
 
 
-class Settlement(Message):
+class Settlement(OfRound):
     """What one seat's slip returns. A higher `revision` replaces a lower."""
 
     type: Literal["settlement"]
@@ -70,6 +78,8 @@ class Settlement(Message):
     revision: Count
     returned: dict[str, Annotated[int, Field(ge=0)]]
     """For each bet, in minor units, stake included."""
+    reference: Reference | None = None
+    """The slip's own, if it had one."""
 
 
 class Events(Message):
@@ -145,7 +155,7 @@ class Health(Message):
     """The scanner's alone: since the daemon started."""
 
 
-class State(Hands):
+class State(Hands, OfRound):
     """All that a newcomer needs."""
 
     v: Literal[1]
@@ -174,3 +184,21 @@ class State(Hands):
     pays: dict[str, dict[str, str]]
     """For each bet, the odds to one of each line, as exact text."""
     health: dict[str, Health]
+    last_coups: dict[str, Count] = {}
+    """For each bet that is not taken through the whole shoe, the last coup on which it is."""
+    seats: Count | None = None
+    """The most seats on one terminal that may have a slip."""
+    requests_per_second: Count | None = None
+    """What one terminal may send."""
+    currency: str = ""
+    """The sign that is shown with an amount."""
+    currency_code: str | None = None
+    """The currency that the table plays in, if its settings name one."""
+    decimals: Count = 2
+    """With 2, an amount of 100 is shown as 1."""
+    leading_tie: str = "mark"
+    """How the big road shows a tie that starts a shoe."""
+    run: str | None = None
+    """Drawn at random each time that the daemon starts."""
+    alive_seconds: Count | None = None
+    """A live table sends its state at least this often. The first release does not."""

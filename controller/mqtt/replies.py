@@ -28,8 +28,8 @@ def answer(request_id: str | int | None, outcome: str, detail: str | None = None
 
 def settlement(record: Record) -> str:
     line = json.loads(record.body)
-    shown = ("type", "shoe", "coup", "seat", "revision", "returned")
-    return to_json({name: line[name] for name in shown})
+    shown = ("type", "shoe", "coup", "seat", "revision", "returned", "table", "round", "reference")
+    return to_json({name: line[name] for name in shown if line.get(name) is not None})
 
 
 def catch_up(journal: Reader, asker: str, request: SyncRequest) -> str:

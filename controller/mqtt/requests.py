@@ -14,11 +14,12 @@ BURST_SECONDS = 3
 
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 RequestId = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)] | Count
+Reference = Annotated[str, Field(max_length=LONGEST_NAME)]
 Bets = Annotated[dict[Annotated[str, Field(max_length=64)], Count], Field(max_length=32)]
 
 
 class _Request(BaseModel):
-    model_config = ConfigDict(strict=True, frozen=True)
+    model_config = ConfigDict(strict=True, frozen=True, use_attribute_docstrings=True)
 
     id: RequestId
 
@@ -31,6 +32,8 @@ class BetRequest(_Request):
     coup: Count
     seat: Count
     bets: Bets
+    reference: Reference | None = None
+    """The sender's own text. The slip's ledger lines and its settlement repeat it."""
 
 
 class SyncRequest(_Request):

@@ -33,8 +33,12 @@ def _published(kind: str, head: Model, suffix: str) -> list[Model]:
         if fact.kind == kind:
             hints = get_type_hints(fact)
             own: Json = {
-                field: (_CARDS.get(field, hints[field]), ...)
-                for field in inspect.signature(fact).parameters
+                # A field with a default came later, and records that are already stored lack it.
+                field: (
+                    _CARDS.get(field, hints[field]),
+                    ... if given.default is given.empty else given.default,
+                )
+                for field, given in inspect.signature(fact).parameters.items()
             }
             own["type"] = (Literal[name], ...)
             title = name.title().replace("-", "") + suffix

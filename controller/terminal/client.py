@@ -25,7 +25,7 @@ from controller.terminal.updates import (
     read_event,
 )
 
-TICK_SECONDS = 0.25
+TICK_SECONDS = 0.1
 
 _REPLY: TypeAdapter[Accepted | Refused | Settlement | Events] = TypeAdapter(
     Annotated[Accepted | Refused | Settlement | Events, Field(discriminator="type")]
@@ -36,7 +36,8 @@ class Terminal:
     """Use it in `async with`, and read its updates with `async for`.
 
     With no `tables`, it follows every table on the broker. With no `name` it only looks on: it
-    hears no events, and publishes nothing.
+    hears no events, and publishes nothing. With `own_books` it does not remember what was paid:
+    every settlement is passed on, repeats too, and its `change` is `None`.
     """
 
     def __init__(
@@ -45,13 +46,15 @@ class Terminal:
         name: str | None = None,
         tables: Sequence[str] = (),
         bookmarks: Mapping[str, Bookmark] | None = None,
+        *,
+        own_books: bool = False,
     ) -> None:
         self.name = name if name is None else topic_level(name, "the terminal's name")
         self.linked = Linked(False, "connecting")
         self.states: dict[str, State] = {}
         self.online: dict[str, bool] = {}
         self.bridged: dict[str, bool] = {}
-        self._broker, self._tables = broker, tables
+        self._broker, self._tables, self._own_books = broker, tables, own_books
         self._updates: asyncio.Queue[Update] = asyncio.Queue()
         self._conversations: dict[str, Conversation] = {}
         for table, bookmark in (bookmarks or {}).items():
@@ -88,6 +91,7 @@ class Terminal:
         *,
         seat: int = 1,
         request_id: str | None = None,
+        reference: str | None = None,
     ) -> Accepted | Refused:
         """Replace the seat's slip; empty `bets` cancel it.
 
@@ -103,6 +107,7 @@ class Terminal:
             coup=coup,
             seat=seat,
             bets=dict(bets),
+            reference=reference,
         )
         answer: asyncio.Future[Accepted | Refused] = asyncio.Future()
         self._conversations[table].bet(request, answer.set_result)
@@ -111,7 +116,9 @@ class Terminal:
 
     def _open(self, table: str, bookmark: Bookmark) -> None:
         send = partial(self._send, table)
-        self._conversations[table] = Conversation(table, bookmark, send, self._updates.put_nowait)
+        self._conversations[table] = Conversation(
+            table, bookmark, send, self._updates.put_nowait, own_books=self._own_books
+        )
 
     def _send(self, table: str, payload: str) -> None:
         self._link.publish(table, f"terminal/{self.name}/request", payload)

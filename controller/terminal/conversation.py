@@ -1,36 +1,34 @@
 """One terminal's conversation with one table. It has no socket or clock of its own."""
 
 import uuid
-from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
-from math import inf
+from dataclasses import dataclass, field
+from itertools import islice
 
 from controller.mqtt.messages import Accepted, Events, Refused, Settlement, State
 from controller.mqtt.requests import BetRequest, SyncRequest
-from controller.terminal.payments import Payments, Seat
+from controller.terminal.payments import NoPayments, Payments
+from controller.terminal.resending import Backoff, OpenBets
 from controller.terminal.updates import Bookmark, Event, StartedOver, Update, read_event
 
-FIRST_WAIT_SECONDS = 1.0
-LONGEST_WAIT_SECONDS = 8.0
 GRACE_SECONDS = 2.0  # for what is known to exist, and may still be on its way
+
+Coup = tuple[int, int]  # shoe, coup
 
 
 @dataclass
-class _Asking:
-    request: BetRequest | SyncRequest
-    after: int  # the last event before it was made
-    answered: Callable[[Accepted | Refused], None] = lambda _: None
-    due: float = -inf
-    wait: float = FIRST_WAIT_SECONDS
+class _Unsettled:
+    after: int  # the last event before the first of these slips
+    seats: set[int] = field(default_factory=set)
 
 
 @dataclass
 class _CatchUp:
-    asking: _Asking
-    ended: set[Seat]  # slips whose settlements, if they have any, will be in the answer
+    request: SyncRequest
+    ended: dict[Coup, set[int]]  # seats whose settlements, if they have any, will be in the answer
     anchor: tuple[int, str | None]  # the last event given, which the journal must still have
     anchored: bool
+    backoff: Backoff = field(default_factory=Backoff)
 
 
 def newcomer(state: State) -> Bookmark:
@@ -49,16 +47,19 @@ class Conversation:
         bookmark: Bookmark,
         send: Callable[[str], None],
         tell: Callable[[Update], None],
+        *,
+        own_books: bool = False,
     ) -> None:
         self._table, self._send, self._tell = table, send, tell
-        self._bets: dict[int, deque[_Asking]] = {}
+        self._bets = OpenBets()
+        self._new_payments = NoPayments if own_books else Payments
         self._state: State | None = None
         self._open_at(bookmark)
 
     def _open_at(self, bookmark: Bookmark) -> None:
         self._seq, self._time = bookmark.seq, bookmark.time
-        self._payments = Payments(self._table, bookmark.since, bookmark.paid)
-        self._unsettled: dict[Seat, int] = {}  # each with the last event before its slip
+        self._payments = self._new_payments(self._table, bookmark.since, bookmark.paid)
+        self._unsettled: dict[Coup, _Unsettled] = {}
         self._ended = (0, 0)  # the last coup known to be over
         # Settlements after this event may have been missed, until a catch-up says otherwise.
         self._doubt_after: int | None = bookmark.owed_after
@@ -76,16 +77,13 @@ class Conversation:
         )
 
     def bet(self, request: BetRequest, answered: Callable[[Accepted | Refused], None]) -> None:
-        """A seat's bets go one at a time, or a resent one could replace a later one."""
-        asking = _Asking(request, self._seq, answered)
-        self._bets.setdefault(request.seat, deque()).append(asking)
+        self._bets.add(request, self._seq, answered)
 
     def resume(self) -> None:
         """The broker or the table is back, and anything may have been lost meanwhile."""
         self._doubt(self._seq)
         self._catch_up = None
-        for queue in self._bets.values():
-            queue[0].due, queue[0].wait = -inf, FIRST_WAIT_SECONDS
+        self._bets.hurry()
 
     def on_state(self, state: State) -> None:
         self._state = state
@@ -105,9 +103,11 @@ class Conversation:
         if isinstance(reply, Settlement):
             self._settle(reply)
         elif isinstance(reply, Events):
-            if self._catch_up and reply.id == self._catch_up.asking.request.id:
+            if self._catch_up and reply.id == self._catch_up.request.id:
                 self._read_page(self._catch_up, reply)
-        elif isinstance(reply, Accepted) or reply.reason != "rate":
+        elif isinstance(reply, Refused) and reply.reason == "rate":
+            self._bets.postpone(reply.id)
+        else:
             self._answer(reply)
 
     def advance(self, now_seconds: float) -> None:
@@ -124,21 +124,21 @@ class Conversation:
             # One event early, to see that this is still the same journal.
             after = max(0, min(self._owed_after(), self._seq - 1))
             anchor = (self._seq, self._time)
-            self._catch_up = _CatchUp(_sync(after), self._overdue(), anchor, self._seq == 0)
-        askings = [queue[0] for queue in self._bets.values()]
-        for asking in askings + ([self._catch_up.asking] if self._catch_up else []):
-            if asking.due <= now_seconds:
-                asking.due = now_seconds + asking.wait
-                asking.wait = min(2 * asking.wait, LONGEST_WAIT_SECONDS)
-                self._send(asking.request.model_dump_json())
+            ended = {coup: set(self._unsettled[coup].seats) for coup in self._overdue()}
+            self._catch_up = _CatchUp(_sync(after), ended, anchor, self._seq == 0)
+        for request in self._bets.due(now_seconds):
+            self._send(request.model_dump_json(exclude_none=True))
+        if self._catch_up and self._catch_up.backoff.due <= now_seconds:
+            self._catch_up.backoff.sent(now_seconds)
+            self._send(self._catch_up.request.model_dump_json())
 
     def _owed_after(self) -> int:
-        places = [self._seq, *self._unsettled.values()]
-        places += [queue[0].after for queue in self._bets.values()]
+        places = [self._seq, *(slips.after for slips in self._unsettled.values())]
+        places += [oldest.after for oldest in islice(self._bets, 1)]
         return min(places if self._doubt_after is None else [*places, self._doubt_after])
 
-    def _overdue(self) -> set[Seat]:
-        return {seat for seat in self._unsettled if seat[:2] <= self._ended}
+    def _overdue(self) -> list[Coup]:
+        return [coup for coup in self._unsettled if coup <= self._ended]
 
     def _lagging(self) -> bool:
         """A lost last event or settlement leaves no gap to be seen."""
@@ -158,23 +158,28 @@ class Conversation:
         self._tell(event)
 
     def _settle(self, settlement: Settlement) -> None:
-        self._unsettled.pop((settlement.shoe, settlement.coup, settlement.seat), None)
+        self._expect_nothing((settlement.shoe, settlement.coup), {settlement.seat})
         if settled := self._payments.take(settlement):
             self._tell(settled)
 
     def _answer(self, reply: Accepted | Refused) -> None:
-        for number, queue in self._bets.items():
-            request = queue[0].request
-            if isinstance(request, BetRequest) and request.id == reply.id:
-                asking, seat = queue.popleft(), (request.shoe, request.coup, number)
-                if not queue:
-                    del self._bets[number]
-                if isinstance(reply, Accepted):
-                    self._unsettled.pop(seat, None)
-                    if request.bets and seat not in self._payments:
-                        self._unsettled[seat] = asking.after
-                asking.answered(reply)
-                return
+        if (bet := self._bets.close(reply.id)) is None:
+            return
+        coup, seat = (bet.request.shoe, bet.request.coup), bet.request.seat
+        if isinstance(reply, Accepted):
+            if bet.request.bets and (*coup, seat) not in self._payments:
+                slips = self._unsettled.setdefault(coup, _Unsettled(bet.after))
+                slips.after = min(slips.after, bet.after)
+                slips.seats.add(seat)
+            else:
+                self._expect_nothing(coup, {seat})
+        bet.answered(reply)
+
+    def _expect_nothing(self, coup: Coup, seats: set[int]) -> None:
+        if slips := self._unsettled.get(coup):
+            slips.seats -= seats
+            if not slips.seats:
+                del self._unsettled[coup]
 
     def _read_page(self, catch_up: _CatchUp, page: Events) -> None:
         events = [read_event(self._table, message) for message in page.events]
@@ -192,24 +197,23 @@ class Conversation:
         for settlement in page.settlements:
             self._settle(settlement)
         if page.more and events:
-            catch_up.asking = _sync(events[-1].seq)
+            catch_up.request, catch_up.backoff = _sync(events[-1].seq), Backoff()
             return
         self._catch_up = None
         if not self._behind:
             self._doubt_after = None
-        for seat in catch_up.ended:
-            self._unsettled.pop(seat, None)
+        for coup, seats in catch_up.ended.items():
+            self._expect_nothing(coup, seats)
 
     def _start_over(self) -> None:
         """Until the new journal's own `state` is here, the question is simply put again."""
         state = self._state
         if state and (state.seq, state.event_time) != (self._seq, self._time):
             self._open_at(newcomer(state))
-            for queue in self._bets.values():
-                for asking in queue:
-                    asking.after = 0
+            for bet in self._bets:
+                bet.after = 0
             self._tell(StartedOver(self._table))
 
 
-def _sync(after: int) -> _Asking:
-    return _Asking(SyncRequest(id=uuid.uuid4().hex, type="sync", after=after), after)
+def _sync(after: int) -> SyncRequest:
+    return SyncRequest(id=uuid.uuid4().hex, type="sync", after=after)

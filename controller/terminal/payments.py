@@ -39,3 +39,12 @@ class Payments:
         if first > self.since:
             self.since = first
             self._paid = {seat: paid for seat, paid in self._paid.items() if seat[:2] >= first}
+
+
+class NoPayments(Payments):
+    """For a terminal with books of its own. It is given every settlement, repeats included."""
+
+    def take(self, settlement: Settlement) -> Settled:
+        # Should the bookmark later be used without those books, no old coup is taken for unpaid.
+        self.since = max(self.since, (settlement.shoe, settlement.coup + 1))
+        return Settled(self._table, settlement, None)

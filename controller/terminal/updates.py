@@ -54,12 +54,18 @@ class Event:
     fact: facts.Fact | None
     message: dict[str, Any]
 
+    @property
+    def round(self) -> str | None:
+        """`None` for an event of the first release."""
+        return self.message.get("round")
+
 
 @dataclass(frozen=True)
 class Settled:
     """`change` is what to credit: this revision's return, less what earlier ones were given.
 
-    It is `None` for a coup older than the bookmark, whose earlier payments are unknown.
+    It is `None` for a coup older than the bookmark, whose earlier payments are unknown, and
+    always for a terminal that keeps its own books.
     """
 
     table: str
