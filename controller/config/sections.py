@@ -41,6 +41,18 @@ Source = Annotated[
 ]
 
 
+def _database_url(url: str | None) -> str | None:
+    if url is not None and not re.match(r"postgres(ql)?://|\s*\w+\s*=", url):
+        raise ValueError("it has the form postgresql://ROLE:PASSWORD@HOST/DATABASE")
+    return url
+
+
+def _hosts_only(url: str | None) -> str | None:
+    """A password can be in several places, so all goes that is not plainly a host or a name."""
+    plain = re.fullmatch(r"\w+://(?:[^@?]*@)?([\w.:,/\[\]-]*)(?:\?[^@]*)?", url or "")
+    return url and f"postgresql://{plain[1] if plain else ''}"
+
+
 class TableSettings(Section):
     id: Annotated[str, Field(min_length=1, max_length=64), AfterValidator(_topic_level)]
     """The table's name in topics. No two tables on a broker may share it."""
@@ -142,6 +154,15 @@ class JournalSettings(Section):
     """The journal. It belongs on a disk that really syncs."""
     warn_megabytes: Annotated[int, Field(ge=0)] = 500
     """Warn when its disk has less than this free."""
+
+
+class StudioSettings(Section):
+    database: Annotated[
+        str | None, Field(repr=False), AfterValidator(_database_url), PlainSerializer(_hosts_only)
+    ] = None
+    """The studio's PostgreSQL, such as `postgresql://t1:PASSWORD@db1,db2/tableside`. Nothing is
+    published or accepted until it is there, and a second machine with these settings is the
+    table's spare. Unset, the table stands alone."""
 
 
 class BetsSettings(Section):

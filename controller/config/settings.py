@@ -10,6 +10,7 @@ from controller.config.sections import (
     JournalSettings,
     MqttSettings,
     ScannerSettings,
+    StudioSettings,
     TableSettings,
 )
 from controller.table.rules import HouseRules
@@ -23,6 +24,7 @@ class Settings(Section):
     mqtt: MqttSettings
     display: DisplaySettings
     journal: JournalSettings
+    studio: StudioSettings
     bets: BetsSettings
 
     def rules(self) -> HouseRules:

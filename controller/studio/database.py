@@ -1,9 +1,11 @@
 """One machine's requests, put to PostgreSQL."""
 
 import json
+import math
 import os
 import socket
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -21,8 +23,10 @@ from controller.studio.connecting import (
     reporting,
 )
 from controller.studio.messages import (
+    ANSWER_MS,
     LEASE_MS,
     MOST_RECORDS,
+    SILENT,
     Answer,
     Away,
     Copy,
@@ -31,6 +35,8 @@ from controller.studio.messages import (
     Standing,
     Take,
 )
+
+_MS_A_RECORD = 1  # a coup with thousands of slips takes longer
 
 _LANDMARKS = {
     "carried", "shoe-started", "shoe-ended", "result", "void", "correction", "irregularity",
@@ -65,27 +71,31 @@ class Database:
         self._socket: socket.socket | None = None
         self._socket_lock = threading.Lock()
         self._warning: str | None = None
-
-    @property
-    def connected(self) -> bool:
-        return self._db is not None
+        self._deadline = math.inf
 
     def ask(self, request: Request) -> Answer:
-        """Connects if need be. Blocks until there is an answer, or `hang_up` is called."""
+        """Connects if need be, and blocks. Another thread must call `hang_up_if_late` meanwhile."""
         try:
             with reporting():
-                standing = self._do(self._db or self._connect(), request)
+                db = self._db or self._connect()
+                self._allow(len(request.records) if isinstance(request, Copy) else 0)
+                standing = self._do(db, request)
+                self._deadline = math.inf
             if self._warning:
                 raise CannotRun(f"the studio's database warns: {self._warning}")
         except CannotRun as error:
+            detail = SILENT if time.monotonic() > self._deadline else str(error)
             self.close()
-            return Away(str(error), lasting=isinstance(error, NotSetUp))
+            return Away(detail, lasting=isinstance(error, NotSetUp))
         return standing
 
-    def hang_up(self) -> None:
-        """Safe from any thread. Cancelling instead would end a wait for the standby as if done."""
+    def hang_up_if_late(self) -> None:
+        """A frozen server keeps its connection open, and says nothing.
+
+        To cancel the query instead would end a wait for the standby as if that had answered.
+        """
         with self._socket_lock, suppress(OSError):
-            if self._socket:
+            if self._socket and time.monotonic() > self._deadline:
                 self._socket.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
@@ -94,10 +104,15 @@ class Database:
                 if end:
                     end.close()
             self._db = self._socket = self._warning = None
+            self._deadline = math.inf
+
+    def _allow(self, records: int) -> None:
+        self._deadline = time.monotonic() + (ANSWER_MS + records * _MS_A_RECORD) / 1000
 
     def _connect(self) -> Connection:
         db = self._db = open_connection(self._url, writing=True)
         self._socket = socket.socket(fileno=os.dup(db.fileno()))
+        self._allow(0)
         db.prepare_threshold = None
         check_schema(db)
         db.execute(_SESSION)
@@ -128,6 +143,7 @@ class Database:
 
     def _records(self, db: Connection, first: int, last: int) -> list[Record]:
         until = min(last, first + MOST_RECORDS)
+        self._allow(until - first)
         rows = db.execute(_RECORDS, (self._table, first, until), binary=True)
         if records := list(map(Record._make, rows)):
             return records

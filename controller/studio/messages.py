@@ -8,8 +8,12 @@ from typing import NamedTuple
 
 from controller.journal.records import Record
 
-LEASE_MS = 4000
+LEASE_MS = 5000
+ANSWER_MS = 2500  # a database that takes longer is away
+RETRY_MS = 250
 MOST_RECORDS = 1000  # in one request or answer, give or take the end of an input's facts
+
+SILENT = "the studio's database does not answer"
 
 Run = tuple[int, int]  # the first and last of a run of withdrawn records
 

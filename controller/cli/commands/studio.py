@@ -6,6 +6,8 @@ from urllib.parse import quote
 import typer
 
 from controller.audit import options
+from controller.config import load
+from controller.errors import CannotRun
 
 studio = typer.Typer(
     help="Set up a studio's database.", no_args_is_help=True, rich_markup_mode=None
@@ -51,6 +53,20 @@ def add_table(
 def add_auditor(url: Url, role: Annotated[str, typer.Argument(help="The role's name.")]) -> None:
     """Make a role that reads every table, but no hidden card of a shoe in play."""
     print(_add_role(url, role, None))
+
+
+@studio.command()
+def join(config: options.Config) -> None:
+    """Copy a stopped table's whole history into the studio that its settings name."""
+    settings = load(config)
+    if not settings.studio.database:
+        raise CannotRun(f"{config} has no studio.database; see `tableside studio add-table`")
+    from controller.studio import joining
+
+    with options.progress_bar("Copying") as progress:
+        url, path = settings.studio.database, settings.journal.path
+        count = joining.join(url, settings.table.id, path, progress)
+    print(f"the studio has all {count:,} of the table's records")
 
 
 def _add_role(url: str, role: str, table: str | None) -> str:
