@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,9 +20,9 @@ MOST_REQUEST_BYTES = 4096
 class Pages:
     """A page gets only the latest view of each table, so a slow one skips ahead."""
 
-    def __init__(self, terminal: Terminal) -> None:
+    def __init__(self, terminal: Terminal, expected: Sequence[str] = ()) -> None:
         self.terminal = terminal
-        self.views = TableViews(terminal)
+        self.views = TableViews(terminal, expected)
         self._sockets: dict[web.WebSocketResponse, tuple[asyncio.Event, set[str]]] = {}
 
     def take(self, update: Update) -> None:

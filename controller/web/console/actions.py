@@ -4,12 +4,13 @@ import asyncio
 from typing import Annotated, Any, cast, get_args
 
 from aiohttp import web
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
-from controller.config.display import DisplaySettings, Name, StaffMember, is_loopback
+from controller.config.display import Name, StaffMember, is_loopback
 from controller.game.tableau import Slot
 from controller.table.inputs import Action, ActionName, Correct
 from controller.web.common.guard import Refused
+from controller.web.console.feed import Feed
 from controller.web.console.server import Ask
 from controller.web.console.staff import Staff
 from firmware_protocol.names import parse_card
@@ -51,6 +52,7 @@ class ActionBody(Meant):
     slot: Slot | None = None
     card: Card | None = None
     dealer: Name | None = None
+    label: Annotated[str, StringConstraints(strip_whitespace=True, max_length=64)] = ""
 
 
 class CorrectBody(Meant):
@@ -61,11 +63,11 @@ class CorrectBody(Meant):
 
 
 class Actions:
-    def __init__(self, settings: DisplaySettings, ask: Ask) -> None:
-        self._read_only, self._ask = settings.read_only, ask
-        self._staff = Staff(settings.staff)
+    def __init__(self, feed: Feed, ask: Ask) -> None:
+        self.staff = Staff()
+        self._feed, self._ask = feed, ask
         # Browsers share cookies between the ports of a host, and so between its tables.
-        self._cookie = f"tableside-{settings.port}"
+        self._cookie = f"tableside-{feed.display.port}"
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -77,8 +79,8 @@ class Actions:
 
     def member(self, request: web.Request) -> StaffMember | None:
         """Who asks: `None` where no staff is configured."""
-        member = self._staff.signed_in(self._token(request))
-        if self._staff.members and member is None:
+        member = self.staff.signed_in(self._token(request))
+        if self.staff.members and member is None:
             raise Refused("sign-in", "sign in first")
         return member
 
@@ -86,28 +88,31 @@ class Actions:
         return request.cookies.get(self._cookie, "")
 
     async def _session(self, request: web.Request) -> web.Response:
-        return _who(self._staff.signed_in(self._token(request)))
+        return _who(self.staff.signed_in(self._token(request)))
 
     async def _sign_in(self, request: web.Request) -> web.Response:
         member = await self._prove(request, Credentials.model_validate_json(await request.read()))
-        self._staff.sign_out(self._token(request))
-        response, token = _who(member), self._staff.sign_in(member)
+        self.staff.sign_out(self._token(request))
+        response, token = _who(member), self.staff.sign_in(member)
         response.set_cookie(self._cookie, token, httponly=True, samesite="Strict")
         return response
 
     async def _sign_out(self, request: web.Request) -> web.Response:
-        self._staff.sign_out(self._token(request))
+        member = self.staff.signed_in(self._token(request))
+        self.staff.sign_out(self._token(request))
+        if member and member.name == self._feed.shown.public["dealer"]:
+            await self._put(Action("handover", member.name, supervisor=False, dealer=""))
         return _who(None)
 
     async def _prove(self, request: web.Request, given: Credentials) -> StaffMember:
         local = is_loopback(request.remote) and is_loopback(request.url.host)
-        return await self._staff.prove(given.name, given.pin, local=local)
+        return await self.staff.prove(given.name, given.pin, local=local)
 
     async def _act(self, request: web.Request) -> web.Response:
         name = request.match_info["name"]
         if name not in NAMES:
             raise Refused("unknown", f"there is no such action; there are {', '.join(NAMES)}")
-        if self._read_only:
+        if self._feed.display.read_only:
             raise Refused("read-only", "these pages are set read-only")
         member = self.member(request)
         body = (CorrectBody if name == "correct" else ActionBody).model_validate_json(
@@ -129,7 +134,7 @@ class Actions:
     def _check_dealer(self, name: object) -> None:
         if not name:
             raise Refused("invalid", "dealer: name the new dealer")
-        if self._staff.members and name not in self._staff.members:
+        if self.staff.members and name not in self.staff.members:
             raise Refused("invalid", "dealer: nobody of that name is on the staff")
 
     async def _put(self, action: Action | Correct) -> None:

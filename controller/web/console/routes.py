@@ -38,10 +38,17 @@ async def serve(
     listener: socket.socket, settings: Settings, feed: Feed, ask: Ask, metrics: Callable[[], bytes]
 ) -> None:
     """Until cancelled."""
-    display = settings.display
-    names = {display.host, *display.names}
+    names: set[str] = set()
+    actions = Actions(feed, ask)
+
+    def reconfigure() -> None:
+        names.clear()
+        names.update((feed.display.host, *feed.display.names))
+        actions.staff.appoint(feed.display.staff)
+
+    feed.on_reconfigure = reconfigure
+    reconfigure()
     app = application(STATIC, scoreboard.STATIC, most_request_bytes=MOST_REQUEST_BYTES, names=names)
-    actions = Actions(display, ask)
     app.add_routes([*actions.routes(), *Views(settings, feed, actions, metrics).routes()])
     async with serving(app, listener, shutdown_seconds=0.1, most_connections=MOST_CONNECTIONS):
         await asyncio.Future()
@@ -55,7 +62,7 @@ class Views:
         self._actions, self._metrics_text = actions, metrics
         self._pages: Counter[bool] = Counter()
         self._one_voice = asyncio.Lock()
-        self._setup = {**feed.setup, "release": _release()}
+        self._release = _release()
 
     def routes(self) -> list[web.AbstractRouteDef]:
         return [
@@ -77,10 +84,12 @@ class Views:
         return web.json_response(state_of(self._feed.shown))
 
     async def _health(self, _: web.Request) -> web.Response:
-        health, alive = self._feed.shown.public["health"], self._feed.alive
-        ok = alive and health["disk"]["status"] != "failing"
-        table = {"id": self._settings.table.id, "table": "ok" if alive else "stuck"}
-        body = {"ok": ok, **table, "health": health}
+        public = self._feed.shown.public
+        health = public["health"]
+        table = "standing-by" if "standby" in public else "ok"
+        table = table if self._feed.alive else "stuck"
+        ok = table == "ok" and health["disk"]["status"] != "failing"
+        body = {"ok": ok, "id": self._settings.table.id, "table": table, "health": health}
         return web.json_response(body, status=200 if ok else 503)
 
     async def _metrics(self, _: web.Request) -> web.Response:
@@ -100,7 +109,7 @@ class Views:
         return web.FileResponse(self._settings.camera.pictures / name)
 
     async def _speech(self, request: web.Request) -> web.Response:
-        if self._settings.display.speech == "off":
+        if self._feed.display.speech == "off":
             raise Refused("unknown", "display.speech is off")
         language, key = request.match_info["language"], request.match_info["key"]
         async with self._one_voice:
@@ -127,7 +136,7 @@ class Views:
 
     async def _send(self, request: web.Request, page: web.WebSocketResponse) -> None:
         with suppress(ConnectionError, TimeoutError):
-            async with aclosing(self._feed.messages(self._setup)) as messages:
+            async with aclosing(self._feed.messages(self._release)) as messages:
                 async for message in messages:
                     async with asyncio.timeout(STUCK_SECONDS):
                         await page.send_str(message)

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import socket
+import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
@@ -28,16 +29,24 @@ class Display:
     ) -> None:
         self._settings, self._ask = settings, ask
         self._metrics, self._on_health = metrics, on_health
-        self._loop = asyncio.new_event_loop()
-        self._stopping = asyncio.Event()
+        self._stopped = threading.Event()
+        self._task: asyncio.Task[None] | None = None
         self._feed = Feed(settings, self._soon)
 
     def run(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.run(self._until_stopped())
+        """Until `stop`. After a crash it can be called again."""
+        with suppress(asyncio.CancelledError):
+            asyncio.run(self._serve())
 
     def stop(self) -> None:
-        self._soon(self._stopping.set)
+        self._stopped.set()
+        if task := self._task:
+            self._soon(task.cancel)
+
+    def reconfigure(self, settings: Settings) -> None:
+        """From any thread. All of `[display]` applies at once, except the host and port."""
+        address = {"host": self._settings.display.host, "port": self._settings.display.port}
+        self._feed.reconfigure(settings.display.model_copy(update=address))
 
     def show(self, public: Mapping[str, Any], console: Mapping[str, Any]) -> None:
         """Called on the table's thread, so it must not block."""
@@ -47,24 +56,22 @@ class Display:
         """The table's thread calls this each second, as a sign of life."""
         self._feed.beat()
 
-    def _soon(self, call: Callable[[], None]) -> None:
+    def _soon(self, call: Callable[[], object]) -> None:
         with suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(call)
-
-    async def _until_stopped(self) -> None:
-        async with asyncio.TaskGroup() as tasks:
-            serving = tasks.create_task(self._serve())
-            await self._stopping.wait()
-            serving.cancel()
+            if task := self._task:
+                task.get_loop().call_soon_threadsafe(call)
 
     async def _serve(self) -> None:
+        self._task, loop = asyncio.current_task(), asyncio.get_running_loop()
+        if self._stopped.is_set():
+            return
         with await self._listen() as listener:
             self._on_health("ok", "")
             # aiohttp is the daemon's slowest import, so the table starts without it.
             visited = asyncio.Event()
-            self._loop.add_reader(listener, visited.set)
+            loop.add_reader(listener, visited.set)
             await visited.wait()
-            self._loop.remove_reader(listener)
+            loop.remove_reader(listener)
             from controller.web.console.routes import serve
 
             await serve(listener, self._settings, self._feed, self._ask, self._metrics)

@@ -18,14 +18,21 @@ MOST_SESSIONS = 100
 
 
 class Staff:
-    def __init__(
-        self, members: Iterable[StaffMember], clock: Callable[[], float] = time.monotonic
-    ) -> None:
-        self.members = {member.name: member for member in members}
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self.members: dict[str, StaffMember] = {}
         self._clock = clock
         self._sessions: dict[str, tuple[StaffMember, float]] = {}
         self._misses: dict[tuple[str, bool], tuple[int, float]] = {}
         self._one_at_a_time = asyncio.Lock()
+
+    def appoint(self, members: Iterable[StaffMember]) -> None:
+        """Whoever is still on the staff stays signed in, in the role that they now have."""
+        self.members = {member.name: member for member in members}
+        self._sessions = {
+            token: (self.members[member.name], until)
+            for token, (member, until) in self._sessions.items()
+            if member.name in self.members
+        }
 
     async def prove(self, name: str, pin: str, *, local: bool) -> StaffMember:
         """Misses from the network are counted apart, so they cannot lock the table's own screen."""
@@ -40,7 +47,9 @@ class Staff:
             if not await asyncio.to_thread(pins.matches, pin, member.pin_hash):
                 raise Refused("wrong-pin", "wrong name or PIN")
             del self._misses[key]
-        return member
+        if name not in self.members:  # struck off while the PIN was checked
+            raise Refused("wrong-pin", "wrong name or PIN")
+        return self.members[name]
 
     def sign_in(self, member: StaffMember) -> str:
         if len(self._sessions) == MOST_SESSIONS:

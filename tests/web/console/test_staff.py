@@ -14,7 +14,8 @@ from tests.support.rig import tableside, toml
 
 def test_guessing_is_slowed_more_and_more_even_all_at_once():
     clock = [0]
-    staff = Staff([StaffMember(**STAFF[0])], lambda: clock[0])
+    staff = Staff(lambda: clock[0])
+    staff.appoint([StaffMember(**STAFF[0])])
 
     async def attempt(pin, local=False):
         try:

@@ -23,7 +23,7 @@ export function byId(id, kind) {
 export function el(kind, ...children) {
   const [name, ...classes] = kind.split(".");
   const node = document.createElement(/** @type {Name} */ (name));
-  node.classList.add(...classes.filter(Boolean));
+  for (const name of classes) if (name) node.classList.add(name);
   fill(node, ...children);
   return node;
 }

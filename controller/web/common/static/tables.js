@@ -3,6 +3,7 @@
 import { drawCard } from "./cards.js";
 import { byId, el, redraw } from "./dom.js";
 import { closingTime, stayConnected } from "./socket.js";
+import { word } from "./words.js";
 
 export { HANDS } from "./felt.js";
 
@@ -24,7 +25,7 @@ export function absorb({ tables, ...overall }) {
 export function follow(draw) {
   function show() {
     byId("trouble").hidden = live.linked;
-    byId("trouble").textContent = `Not live: ${live.trouble}`;
+    byId("trouble").textContent = word("page.not-live", live, `Not live: ${live.trouble}`);
     document.body.classList.toggle("stale", !live.linked);
     draw();
   }

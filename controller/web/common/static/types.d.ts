@@ -48,6 +48,8 @@ interface State extends Hands {
   pays: Record<string, Record<string, string>>;
   last_coups?: Record<string, number>;
   health: Record<string, { status: string; detail: string }>;
+  flagged?: number;
+  suspect?: boolean;
   currency?: string;
   decimals?: number;
 }

@@ -1,21 +1,32 @@
-// The coup over a video stream, held back to match the picture.
+// The coup over a video stream. Cards and results are held back to match the picture.
 
+import { delayMs, holdBack } from "/static/common/delay.js";
+import { byId } from "/static/common/dom.js";
 import { follow } from "/static/common/table.js";
+import { placeName } from "/static/common/words.js";
 import { showPlay } from "./play.js";
 
-const LONGEST_SECONDS = 120;
+/** @type {OwnTable | null} */
+let now = null;
+/** @type {OwnState | null} */
+let seen = null;
+let heldMs = 0;
 
-const asked = Number.parseFloat(new URLSearchParams(location.search).get("delay"));
-let delayMs = 0;
-
-follow((table) => {
-  if (table)
-    delayMs =
-      1000 * (asked >= 0 ? Math.min(asked, LONGEST_SECONDS) : table.setup.overlay_delay_seconds);
-  setTimeout(show, delayMs, table);
+const later = holdBack((/** @type {OwnState | null} */ state) => {
+  seen = state;
+  draw();
 });
 
-function show(table) {
-  document.body.classList.toggle("live", Boolean(table));
-  if (table) showPlay({ ...table, closes: table.closes === null ? null : table.closes + delayMs });
+follow((table) => {
+  now = table;
+  if (table) heldMs = delayMs(table.setup.overlay_delay_seconds);
+  later(table?.state ?? null, heldMs);
+  draw();
+});
+
+function draw() {
+  document.body.classList.toggle("live", Boolean(now ?? seen));
+  showPlay(seen, now);
+  byId("place").textContent = seen ? placeName(seen) : "";
+  byId("round").textContent = seen?.round ?? "";
 }
