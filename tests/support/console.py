@@ -22,7 +22,7 @@ STAFF = [
     {"name": "Pit B", "role": "supervisor", "pin_hash": pins.hashed(PINS["Pit B"])},
 ]
 
-DOUBLE_TAP_SECONDS = 0.55  # the console ignores a repeat within half a second
+DOUBLE_TAP_SECONDS = 0.55  # the console ignores a second Enter, or tap, within half a second
 KEYS = {
     "↵": "NumpadEnter",
     "•": "NumpadDecimal",
@@ -90,7 +90,7 @@ class Dealer:
     def _pace(self, press):
         last, at = self._last
         near = isinstance(press, tuple) and isinstance(last, tuple) and math.dist(press, last) < 30
-        if near or press == last:
+        if near or press == last == "↵":
             time.sleep(max(at + DOUBLE_TAP_SECONDS - time.monotonic(), 0))
         self._last = (press, time.monotonic())
 
@@ -115,6 +115,7 @@ class Served:
         self.url = f"http://127.0.0.1:{self.port}"
         document = {"table": {"id": "t1"}, "scanner": {"protocol": "manual"}, "display": display}
         self.settings = parse(document, folder)
+        self._document, self._folder = document, folder
         self.table = Table(**{"betting_ms": 0, "result_ms": 0} | (rules or {}))
         self.health = dict.fromkeys(("scanner", "camera", "broker", "disk"), "ok")
         self.asked, self.reports, self.beating = [], [], True
@@ -134,6 +135,10 @@ class Served:
             self.table.view | {"health": health} | changes,
             console_view(self.table.state) | (console or {}),
         )
+
+    def reconfigure(self, **display):
+        document = self._document | {"display": self._document["display"] | display}
+        self.display.reconfigure(parse(document, self._folder))
 
     def call(self, *request, **headers):
         return call(self.port, *request, **headers)

@@ -183,12 +183,20 @@ def test_staff_turn_void_and_correct(rig, open_page, by):
     dealer.do("supervisor")
     dealer.press("correct")
     dealer.number("")
+    dealer.press("correct")
+    expect(page.locator("#refusal")).to_have_text("Not done: nothing has been changed")
     dealer.press("banker_2")
     dealer.card("7C", "#sheet")
+    for detour in ("player_1", "correct"):
+        dealer.press(detour)
+        dealer.press("back")
     expect(page.locator("#sheet h2")).to_have_text("Shoe 1 · Coup 2 · Banker wins, 9 over 8")
     dealer.press("correct")
     dealer.press("video")
     dealer.prove("Pit B")
+    expect(page.locator("#refusal.done")).to_have_text(
+        "Corrected · Shoe 1 · Coup 2 · Banker wins, 9 over 8"
+    )
     [correction] = rig.listener.wait_events("correction")
     assert (hands(correction), correction["reason"]) == ("8S KH / 2D 7C", "Video review")
     expect(page.locator("#ribbon")).to_have_text("Coup 2 · Banker wins, 9 over 8")

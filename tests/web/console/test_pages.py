@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 from controller.config.display import LANGUAGES
 from controller.game.felt import Box, Felt
-from controller.table.inputs import Action, Correct, Past
 from controller.words import catalogue
 from tests.support.console import Dealer
 from tests.support.coups import BANKER_WINS, NATURAL
@@ -83,44 +82,6 @@ def test_an_outcome_is_shown_and_spoken_with_no_result_pause(serve, open_page):
     dealer.do("language")
     dealer.press("ko")
     dealer.sees("베팅하세요")
-
-
-def test_names_stay_text_and_the_roads_follow_the_outcome_and_a_correction(serve, open_page):
-    markup = "<img src=x onerror=alert(1)>"
-    served = serve(title=markup, currency="<b>$", decimals=0)
-    served.table.give(Action("handover", dealer=markup))
-    served.show()
-    page = open_page(served.url)
-    expect(page.locator(".person")).to_have_text(markup)
-    page.goto(served.url + "/scoreboard")
-    expect(page.locator("h1")).to_have_text(markup)
-    expect(page.locator("#limits b").first).to_have_text("100 – 10,000")
-    expect(page.locator("#currency")).to_have_text("<b>$")
-
-    page.evaluate("""() => new MutationObserver(() => {
-      window.beadsWithOutcome ??= document.querySelector(".won") &&
-        document.querySelectorAll("#bead_plate .mark").length;
-    }).observe(document.body, { subtree: true, childList: true })""")
-    served.table.deal(NATURAL)
-    served.show()
-    expect(page.locator("#bead_plate .letter")).to_have_text(["P"])
-    assert page.evaluate("beadsWithOutcome") == 0
-    served.table.give(Correct(1, 1, "video", past=Past(1)))
-    served.show()
-    expect(page.locator("#bead_plate .letter")).to_have_count(0)
-
-
-def test_the_overlay_is_clear_and_keeps_behind_the_table(serve, open_page):
-    served = serve(overlay_delay_seconds=60)
-    page = open_page(served.url + "/overlay?delay=0.5")
-    expect(page.locator("#call")).to_have_text("Place your bets")
-    shot = cv2.imdecode(np.frombuffer(page.screenshot(omit_background=True), np.uint8), -1)
-    assert not shot[:200, :, 3].any()
-    served.table.deal(NATURAL)
-    sent = page.evaluate("performance.now()")
-    served.show()
-    seen = page.wait_for_function("() => document.querySelector('.won') && performance.now()")
-    assert seen.json_value() - sent >= 500
 
 
 @pytest.mark.parametrize("size", [(800, 480), (480, 800)])

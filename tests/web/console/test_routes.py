@@ -119,6 +119,20 @@ def test_staff_sign_in_and_only_a_supervisor_voids(serve):
     assert answer(served, "pause", HERE, Cookie=cookie) == (401, "sign-in")
 
 
+def test_new_settings_apply_at_once_and_sign_out_only_those_who_have_left(serve):
+    served = serve(staff=STAFF)
+    dealer, pit = sign_in(served, "Dealer A"), sign_in(served, "Pit B")
+    assert served.call("/api/state", Host="t1.example")[0] == 403
+    served.reconfigure(staff=[STAFF[0] | {"role": "supervisor"}], names=["t1.example"])
+    wait_for(lambda: served.call("/api/state", Host="t1.example")[0] == 200)
+    assert served.call("/api/session", Cookie=dealer)[1]["role"] == "supervisor"
+    assert answer(served, "pause", HERE, Cookie=pit) == (401, "sign-in")
+    served.reconfigure(read_only=True)
+    wait_for(lambda: served.call("/api/state", Host="t1.example")[0] == 403)
+    assert served.call("/api/session", Cookie=pit)[1]["name"] is None
+    assert answer(served, "pause", HERE, Cookie=dealer) == (403, "read-only")
+
+
 def test_health_fails_with_the_disk_or_a_stuck_table(serve, monkeypatch):
     served = serve()
     served.health["broker"] = "down"

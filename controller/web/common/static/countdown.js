@@ -22,6 +22,7 @@ export function countdown(node) {
     const leftMs = Math.max(closes - performance.now(), 0);
     const left = Math.ceil(leftMs / 1000);
     number.textContent = String(left);
+    number.classList.toggle("long", left > 99);
     arc.style.strokeDasharray = `${Math.min(left / seconds, 1)} 1`;
     node.classList.toggle("hurry", left <= HURRY_SECONDS);
     if (left) timer = setTimeout(show, (leftMs % 1000) + 5, closes, seconds);

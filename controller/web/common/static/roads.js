@@ -70,7 +70,7 @@ export function drawRoad(road, cells, { columns, letters = LETTERS }) {
   const ruling = grid(columns, DERIVED.some((name) => name === road) ? 2 : 1);
   return svg(
     "svg",
-    { class: `road ${road}`, viewBox },
+    { class: `road ${road}`, viewBox, preserveAspectRatio: "xMidYMin" },
     ruling,
     ...marks,
     signed && outOfSight(cells.length - shown.length),

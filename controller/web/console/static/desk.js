@@ -1,31 +1,36 @@
 // What the console knows, and how it asks things of the daemon.
 
-import { byId } from "/static/common/dom.js";
 import { word } from "/static/common/words.js";
+import { tell } from "./notice.js";
 import { Cancelled } from "./sheets.js";
-import { buzz } from "./sound.js";
 
-const WORDED = [
-  "stale",
-  "not-offered",
-  "supervisor",
-  "sign-in",
-  "wrong-pin",
-  "locked",
-  "unknown",
-  "unavailable",
-];
 const ANSWER_MS = 12_000;
-const REFUSAL_MS = 5000;
 
-// `table` is null while the daemon is lost, and `member` while nobody is signed in.
+/**
+ * `table` is null while the daemon is lost, and `member` while nobody is signed in.
+ * @type {{ table: OwnTable | null, member: Member | null, draw(): void }}
+ */
 export const desk = { table: null, member: null, draw() {} };
 
 export class Refused extends Error {
+  /** @param {{ reason: string, detail?: string }} answer */
   constructor(answer) {
-    super(word(`refused.${WORDED.includes(answer.reason) ? answer.reason : "other"}`, answer));
+    super(word(`refused.${answer.reason}`, answer, word("refused.other", answer)));
     this.reason = answer.reason;
   }
+}
+
+/**
+ * @param {unknown} error
+ * @param {string} reason
+ * @returns {error is Refused}
+ */
+export const refusedAs = (error, reason) => error instanceof Refused && error.reason === reason;
+
+/** For a request in progress, which cannot go on without the daemon. */
+export function table() {
+  if (!desk.table) throw new Refused({ reason: "unavailable" });
+  return desk.table;
 }
 
 export function mayAct() {
@@ -33,16 +38,20 @@ export function mayAct() {
   return Boolean(setup && !setup.read_only && (desk.member || !setup.staff.length));
 }
 
-// What is on the screen now. An action that carries this does nothing once the table has moved on.
+/**
+ * What is on the screen now. An action that carries this does nothing once the table has moved on.
+ * @returns {{ shoe: number, coup: number, version: number | null }}
+ */
 export function seen() {
-  const {
-    shoe,
-    coup,
-    console: { version },
-  } = desk.table.state;
-  return { shoe, coup, version };
+  const { shoe, coup, console } = table().state;
+  return { shoe, coup, version: console.version };
 }
 
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ */
 export async function request(method, path, body) {
   let response, answer;
   try {
@@ -60,32 +69,27 @@ export async function request(method, path, body) {
   return answer;
 }
 
+/**
+ * @param {string} name
+ * @param {object} body
+ */
 export const post = (name, body) => request("POST", `/api/actions/${name}`, body);
 
+/** @param {Member | null} member */
 export function setMember(member) {
   desk.member = member?.name ? member : null;
   desk.draw();
 }
 
-// Runs a person's request, and tells them if it came to nothing.
+/**
+ * Runs a person's request, and tells them if it came to nothing.
+ * @param {() => unknown} task
+ */
 export async function attempt(task) {
   try {
     await task();
   } catch (error) {
-    if (error instanceof Refused) refuse(error.message);
+    if (error instanceof Refused) tell("refused", error.message);
     else if (!(error instanceof Cancelled)) throw error;
   }
-}
-
-let timer;
-
-export function refuse(text) {
-  Object.assign(byId("refusal"), { textContent: text, hidden: false });
-  buzz();
-  clearTimeout(timer);
-  timer = setTimeout(forgive, REFUSAL_MS);
-}
-
-export function forgive() {
-  byId("refusal").hidden = true;
 }

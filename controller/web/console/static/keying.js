@@ -1,10 +1,12 @@
 // Cards that the dealer keys in or scans, and what the camera made of a doubtful one.
 
 import { drawCard } from "/static/common/cards.js";
-import { byId, el, fill, redraw, svg } from "/static/common/dom.js";
+import { byId, el, fill, redraw, setAttributes, svg } from "/static/common/dom.js";
+import { handOf } from "/static/common/felt.js";
 import { word } from "/static/common/words.js";
 import { button, spend } from "./buttons.js";
-import { attempt, desk, mayAct, post, Refused, refuse, seen } from "./desk.js";
+import { attempt, desk, mayAct, post, Refused, seen, table } from "./desk.js";
+import { tell } from "./notice.js";
 import { picker } from "./picker.js";
 import { sheet } from "./sheets.js";
 import { alarm } from "./sound.js";
@@ -17,15 +19,15 @@ const cards = picker(send);
 const title = el("h2");
 fill(byId("keying"), title, cards.node);
 
-let aim = null; // the place that the picker is for
+let aim = ""; // the place that the picker is for
 let opened = false;
-let lastScan = { at: -Infinity };
+let lastScan = { card: "", at: -Infinity };
 let scans = Promise.resolve();
 
 // What a keyed card would do just now, if anything.
 function target() {
   if (!mayAct()) return null;
-  const { phase, prompt, console } = desk.table.state;
+  const { phase, prompt, console } = table().state;
   if (prompt.say === "say.camera-disagrees" && console.actions.includes("replace-card")) {
     return { name: "replace-card", slot: prompt.slot };
   }
@@ -36,10 +38,11 @@ function target() {
   };
 }
 
+/** @param {string} card */
 function send(card) {
-  const { name, slot } = target();
+  const now = target();
   spend();
-  attempt(() => post(name, { ...seen(), slot, card }));
+  if (now) attempt(() => post(now.name, { ...seen(), slot: now.slot, card }));
 }
 
 export function openKeying() {
@@ -47,6 +50,7 @@ export function openKeying() {
   desk.draw();
 }
 
+/** @param {string} key */
 export function onCardKey(key) {
   if (!target()) return;
   if (/^\d$/.test(key)) opened = true;
@@ -55,7 +59,10 @@ export function onCardKey(key) {
   desk.draw();
 }
 
-// Says whether the picker is showing.
+/**
+ * Says whether the picker is showing.
+ * @param {OwnTable} table
+ */
 export function showKeying({ state, closes }) {
   const now = target();
   const place = JSON.stringify([state.shoe, state.coup, now]);
@@ -65,7 +72,7 @@ export function showKeying({ state, closes }) {
   }
   const blind = ["scanner", "camera"].every((device) => state.health[device].status !== "ok");
   const shown =
-    Boolean(now) &&
+    now !== null &&
     (opened || NEEDS_A_CARD.includes(state.prompt.say) || (blind && closes === null));
   byId("keying").hidden = !shown;
   if (shown) title.textContent = word(now.slot ? `slot.${now.slot}` : "console.burn-card");
@@ -73,18 +80,21 @@ export function showKeying({ state, closes }) {
   return shown;
 }
 
+/**
+ * @param {OwnState} state
+ * @param {string | null} slot
+ */
 function showEvidence({ console: { readings, picture } }, slot) {
   const node = byId("evidence");
-  const reading = readings[slot];
+  const reading = slot ? readings[slot] : null;
   node.hidden = !reading;
-  if (!reading) return;
-  node.dataset.beside = slot.slice(0, -2);
-  const witness = (card) => ["scanner", "camera"].find((device) => reading[device] === card);
-  const guesses = [...new Set([reading.scanner, reading.camera, ...reading.guesses])].filter(
-    Boolean,
-  );
-  const guess = (card) => {
-    const label = [drawCard(card), witness(card) && el("small", word(`device.${witness(card)}`))];
+  if (!slot || !reading) return;
+  node.dataset.beside = handOf(slot);
+  const named = [reading.scanner, reading.camera, ...reading.guesses].flatMap((card) => card ?? []);
+  const guesses = [...new Set(named)];
+  const guess = (/** @type {string} */ card) => {
+    const witness = card === reading.scanner ? "scanner" : card === reading.camera && "camera";
+    const label = [drawCard(card), witness && el("small", word(`device.${witness}`))];
     return button({ name: `guess-${card}`, label, run: () => send(card) });
   };
   redraw(node, [slot, reading, picture], () => [
@@ -93,35 +103,45 @@ function showEvidence({ console: { readings, picture } }, slot) {
   ]);
 }
 
+/**
+ * @param {string} picture
+ * @param {string} slot
+ */
 function closeUp(picture, slot) {
   const image = svg("image", { href: `/picture?${picture}`, width: "100%", height: "100%" });
   const frame = svg("svg", { class: "close-up" }, image);
   // Without the camera's layout, the whole picture stays.
   fetch("/picture/layout")
     .then((response) => response.json())
-    .then(({ size, boxes }) => {
-      const [[left, width], [top, height]] = [0, 1].map((axis) => {
-        const along = boxes[slot].map((corner) => corner[axis]);
-        const length = Math.max(...along) - Math.min(...along);
-        return [Math.min(...along) - MARGIN * length, (1 + 2 * MARGIN) * length].map(Math.round);
-      });
-      image.setAttribute("width", size[0]);
-      image.setAttribute("height", size[1]);
-      frame.setAttribute("viewBox", `${left} ${top} ${width} ${height}`);
-    })
+    .then(
+      (/** @type {{ size: number[], boxes: Record<string, number[][]> }} */ { size, boxes }) => {
+        const [[left, width], [top, height]] = [0, 1].map((axis) => {
+          const along = boxes[slot].map((corner) => corner[axis]);
+          const length = Math.max(...along) - Math.min(...along);
+          return [Math.min(...along) - MARGIN * length, (1 + 2 * MARGIN) * length].map(Math.round);
+        });
+        setAttributes(image, { width: size[0], height: size[1] });
+        frame.setAttribute("viewBox", `${left} ${top} ${width} ${height}`);
+      },
+    )
     .catch(() => {});
   return frame;
 }
 
+/**
+ * @param {string | null} text
+ * @param {number} at
+ */
 export function onScan(text, at) {
   if (!desk.table) return alarm();
   const { codes, codes_any_case: anyCase, double_read_seconds: seconds } = desk.table.setup;
   const code = anyCase ? text?.toUpperCase() : text;
-  if (!Object.hasOwn(codes, code)) return missed("refused.unread");
+  if (!code || !Object.hasOwn(codes, code)) return missed("refused.unread");
   const card = codes[code];
   if (card === lastScan.card && at - lastScan.at < 1000 * seconds) return;
   lastScan = { card, at };
-  if (sheet()?.onCard && card !== "CUT") return sheet().onCard(card);
+  const onCard = sheet()?.onCard;
+  if (onCard && card !== "CUT") return onCard(card);
   // In turn and with no version, since the next card may be read before the page has the last.
   const place = { ...seen(), version: null };
   scans = scans
@@ -132,8 +152,11 @@ export function onScan(text, at) {
     });
 }
 
-// A card that the table did not take would put every later one in the wrong place.
+/**
+ * A card that the table did not take would put every later one in the wrong place.
+ * @param {string} key
+ */
 function missed(key) {
-  refuse(word(key));
+  tell("refused", word(key));
   alarm();
 }

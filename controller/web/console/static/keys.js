@@ -3,6 +3,7 @@
 // The keypad's keys have codes of their own, and act at once. All else is gathered: a run that
 // ends in Enter or Tab is a scan, and a key on its own is taken as the keypad's.
 
+/** @type {Record<string, string>} */
 const KEYPAD = {
   NumpadEnter: "Enter",
   NumpadDecimal: ".",
@@ -19,10 +20,14 @@ const ALONE_MS = 250;
 const TRAILER_MS = 500; // a reader may end a code with a second Enter, which must confirm nothing
 const LONGEST = 256;
 
-// `onScan` gets the text and its time. A run that never ends is given as null.
+/**
+ * `onScan` gets the text and its time. A run that never ends is given as null.
+ * @param {(key: string) => void} onKey
+ * @param {(text: string | null, at: number) => void} onScan
+ */
 export function listen(onKey, onScan) {
   let typed = "";
-  let timer;
+  let timer = 0;
   let scannedAt = -Infinity;
 
   function take() {
@@ -32,6 +37,10 @@ export function listen(onKey, onScan) {
     return text;
   }
 
+  /**
+   * @param {string | null} text
+   * @param {number} at
+   */
   function scanned(text, at) {
     scannedAt = at;
     onScan(text, at);
@@ -45,6 +54,9 @@ export function listen(onKey, onScan) {
 
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey) return;
+    // A text field takes what is typed or scanned by itself.
+    const inField = event.target instanceof HTMLInputElement;
+    if (inField && event.key !== "Enter" && !(event.code in KEYPAD)) return;
     const ends = event.key === "Enter" || event.key === "Tab";
     if (ends && typed.length > 1) scanned(take().trim(), event.timeStamp);
     else if (ends) {

@@ -4,11 +4,12 @@ import { drawCard } from "/static/common/cards.js";
 import { countdown } from "/static/common/countdown.js";
 import { byId, el, fit, redraw, svg } from "/static/common/dom.js";
 import { felt, finished } from "/static/common/felt.js";
-import { word } from "/static/common/words.js";
+import { outcomeOf, word } from "/static/common/words.js";
 import { alarm, hush, speak } from "./sound.js";
 
 const TROUBLE = ["say.discard", "say.clear-error", "say.blind", "say.scanner-behind"];
 const WAITING = ["say.confirm", "say.shuffle", "say.finish-burn", "say.felt", "say.paused"];
+/** @type {Record<string, string>} */
 const SIGNS = {
   player: "M4 50 48 8V33H96V67H48V92Z",
   banker: "M96 50 52 8V33H4V67H52V92Z",
@@ -18,8 +19,10 @@ const SIGNS = {
 
 const showHands = felt(byId("felt"));
 const showTime = countdown(byId("countdown"));
+/** @type {{ prompt?: string, outcome?: string }} */
 let heard = {};
 
+/** @param {OwnTable} table */
 export function showPrompt({ state, closes }) {
   const { prompt, phase } = state;
   const last = finished(state);
@@ -31,41 +34,48 @@ export function showPrompt({ state, closes }) {
     tone === "held" && el("b", word("console.held")),
   ]);
   byId("say").textContent = word(prompt.say, prompt.args);
-  byId("why").textContent = word(prompt.why, prompt.args);
-  byId("why").classList.toggle("long", byId("why").textContent.length > 46);
+  const why = word(prompt.why, prompt.args);
+  byId("why").textContent = why;
+  byId("why").classList.toggle("long", why.length > 46);
   showTime(closes, state.console.betting_seconds);
   // The marked place needs a clear layout; the ribbon keeps the outcome in sight.
   showHands(last && !prompt.slot ? last : state, prompt.slot);
   const toBurn =
-    prompt.say === "say.show-burn-card" ? 1 : prompt.say === "say.burn" ? prompt.args.count : 0;
+    prompt.say === "say.show-burn-card"
+      ? 1
+      : prompt.say === "say.burn"
+        ? Number(prompt.args.count)
+        : 0;
   redraw(byId("burn"), toBurn, () => Array.from({ length: toBurn }, () => drawCard(null)));
   const announced = last?.announcement.say === prompt.say;
   byId("ribbon").textContent =
-    last && !announced
-      ? `${word("page.coup", last)} · ${word(last.announcement.say, last.announcement.args)}`
-      : "";
+    last && !announced ? `${word("page.coup", last)} · ${outcomeOf(last)}` : "";
 }
 
 // The instruction shrinks to the width, and then both lines to the height.
 export function fitPrompt() {
-  const [box, words] = [byId("prompt"), byId("say").parentNode];
+  const [box, words] = [byId("prompt"), byId("words")];
   for (let squeeze = 1; squeeze > 0.5; squeeze -= 0.06) {
-    words.style.setProperty("--squeeze", squeeze);
+    words.style.setProperty("--squeeze", String(squeeze));
     fit(byId("say"));
     if (words.offsetHeight < 0.97 * box.offsetHeight) break;
   }
 }
 
+/** @param {OwnState} state */
 function toneOf({ phase, prompt, last }) {
   if (phase === "held") return "held";
   if (TROUBLE.includes(prompt.say)) return "trouble";
   if (WAITING.includes(prompt.say)) return "waiting";
-  if (phase === "result") return last.winner ?? "void";
-  if (prompt.say === "say.card-to" || prompt.say === "say.turn") return prompt.args.hand;
+  if (phase === "result") return last?.winner ?? "void";
+  if (prompt.say === "say.card-to" || prompt.say === "say.turn") return String(prompt.args.hand);
   return phase;
 }
 
-// Sounds whatever is new since the last call.
+/**
+ * Sounds whatever is new since the last call.
+ * @param {OwnTable} table
+ */
 export function soundPrompt({ state, setup }) {
   const { prompt, last, shoe } = state;
   const grave = ["held", "trouble"].includes(toneOf(state));
@@ -79,7 +89,7 @@ export function soundPrompt({ state, setup }) {
   ];
   heard = now;
   if (newPrompt) (grave ? alarm : hush)();
-  if (newOutcome && setup.speech !== "off") speak({ outcome: last.announcement });
+  if (newOutcome && setup.speech !== "off") speak({ outcome: last?.announcement });
   if (newPrompt && setup.speech === "prompts")
     speak({ prompt: prompt.say === last?.announcement.say ? null : prompt });
 }

@@ -2,15 +2,18 @@
 
 import { el, redraw } from "/static/common/dom.js";
 import { cardIn } from "/static/common/felt.js";
-import { LANGUAGES, loadWords, word } from "/static/common/words.js";
+import { LANGUAGES, loadWords, placeName, word } from "/static/common/words.js";
 import { spend } from "./buttons.js";
-import { askCause, correct, placeName, slotOptions } from "./correcting.js";
-import { desk, post, Refused, seen } from "./desk.js";
+import { askCause, correct, slotOptions } from "./correcting.js";
+import { desk, post, Refused, seen, table } from "./desk.js";
 import { openKeying } from "./keying.js";
 import { changeDealer, postApproved, signOut } from "./people.js";
-import { ask, askCard, askNumber, choose, confirm, options } from "./sheets.js";
+import { ask, askCard, askNumber, askText, choose, confirm, options, orBack } from "./sheets.js";
 
-// After the menu's own key. Actions that share a key are never offered together.
+/**
+ * After the menu's own key. Actions that share a key are never offered together.
+ * @type {Record<string, string>}
+ */
 export const KEYS = {
   "open-betting": "1",
   "close-betting": "1",
@@ -20,6 +23,7 @@ export const KEYS = {
   "replace-card": "3",
   "take-back": "4",
   rebuild: "5",
+  "label-shoe": "5",
   "discard-extra": "6",
   "keep-extra": "7",
   "cut-card": "8",
@@ -29,7 +33,10 @@ export const KEYS = {
   "new-shoe": "/",
 };
 
-// What Enter does: the action that the prompt asks for.
+/**
+ * What Enter does: the action that the prompt asks for.
+ * @type {Record<string, string>}
+ */
 const ASKED_FOR = {
   "say.place-bets": "close-betting",
   "say.turn": "turn",
@@ -51,85 +58,127 @@ const WHEN_CHECKING = ["replace-card", "take-back", "void"];
 // These mean the same whatever has happened in the coup since the screen was drawn.
 const TIMELESS = ["pause", "resume", "cut-card"];
 
+const LATE_PRESS_MS = 1500;
+
+let betting = false;
+let closingHere = false;
+let closedAt = -Infinity; // when betting last closed, other than by a press on this console
+
+/** @param {OwnTable | null} latest */
+export function watchBetting(latest) {
+  const open = latest?.state.phase === "betting";
+  if (open === betting) return;
+  if (latest && !open && !closingHere) closedAt = performance.now();
+  [betting, closingHere] = [open, false];
+}
+
+/**
+ * The table's actions, and a second way to start a shoe: with its label.
+ * @param {OwnState} state
+ */
+const offered = ({ console: { actions } }) =>
+  actions.flatMap((name) => (name === "new-shoe" ? [name, "label-shoe"] : name));
+
+/** @param {OwnState} state */
 export function mainAction({ prompt, console: { actions } }) {
   return actions.includes(ASKED_FOR[prompt.say]) ? ASKED_FOR[prompt.say] : null;
 }
 
+/**
+ * @param {OwnState} state
+ * @param {boolean} keying
+ */
 export function barActions(state, keying) {
   // With no disk, the table can do nothing that it could not write down.
   if (state.health.disk.status === "failing" && state.phase === "held") return [];
   const main = mainAction(state);
   const held = state.phase === "held";
-  const shown = (name) => {
+  const shown = (/** @type {string} */ name) => {
+    if (name === "label-shoe") return main === "new-shoe";
     if (name === "key-card") return !keying && (held || state.console.scanner === "none");
     if (name === "cut-card") return !held && main !== "confirm";
     if (WHEN_CHECKING.includes(name))
       return held || main === "confirm" || (keying && name === "take-back");
     return name !== main && !MENU_ONLY.includes(name);
   };
-  return [...(main ? [main] : []), ...state.console.actions.filter(shown)].slice(
-    0,
-    MOST_IN_THE_BAR,
-  );
+  // Open betting goes as far as it can from where Close betting was.
+  const others = offered(state)
+    .filter(shown)
+    .sort((a, b) => Number(a === "open-betting") - Number(b === "open-betting"));
+  return [...(main ? [main] : []), ...others].slice(0, MOST_IN_THE_BAR);
 }
 
-export async function perform(name) {
-  const { state } = desk.table;
+/** @param {string} chosen */
+export async function perform(chosen) {
+  const { state } = table();
+  const name = chosen === "label-shoe" ? "new-shoe" : chosen;
+  /** @type {object} */
   let body = seen();
   spend();
   if (name === "key-card") return openKeying();
+  if (name === "close-betting") closingHere = true;
   if (name === "replace-card") body = { ...body, ...(await askReplacement(state)) };
-  if (name === "void") body.why = await askCause(word("ask.void", state));
+  if (name === "void") body = { ...body, why: await askCause(word("ask.void", state)) };
   if (name === "cut-card" || (name === "new-shoe" && name !== mainAction(state)))
     await confirm(word(`ask.${name}`));
+  if (chosen === "label-shoe") body = { ...body, label: await askText(word("ask.label")) };
   if (TIMELESS.includes(name)) body = { ...seen(), version: null };
-  if (name === "new-shoe") body.version = null;
+  if (name === "new-shoe") body = { ...body, version: null };
   return state.console.supervisor_actions.includes(name)
     ? postApproved(name, () => body)
     : post(name, body);
 }
 
+/** @param {OwnState} state */
 async function askReplacement(state) {
   const items = slotOptions((slot) => cardIn(state, slot)).filter(({ name }) =>
     cardIn(state, name),
   );
-  const slot = await ask(word("ask.which-card"), (answer) => {
-    const { buttons, onKey } = options(items, answer);
-    return { body: el("div.places", ...buttons), onKey };
-  });
-  return { slot, card: await askCard(word(`slot.${slot}`)) };
+  for (;;) {
+    const slot = await ask(word("ask.which-card"), (answer) => {
+      const { buttons, onKey } = options(items, answer);
+      return { body: el("div.places", ...buttons), onKey };
+    });
+    const card = await orBack(askCard(word(`slot.${slot}`)));
+    if (card) return { slot, card };
+  }
 }
 
 // Its keys are fixed, so it can follow the table while it is open.
 export async function menu() {
+  /** @type {Record<string, () => Promise<unknown>>} */
   const submenus = { supervisor: supervisorsMenu, staff: staffMenu, language: languageMenu };
   const name = await ask(word("console.menu"), (answer) => {
     const [notes, list] = [el("ul.notes"), el("div.options")];
-    let offered;
+    let listed = options([], answer);
 
     function refresh() {
-      const { state } = desk.table;
+      const { state } = table();
       const items = menuItems(state);
-      offered = options(items, answer);
-      redraw(list, items, () => offered.buttons);
+      listed = options(items, answer);
+      redraw(list, items, () => listed.buttons);
       redraw(notes, troubles(state), () => troubles(state).map((text) => el("li", text)));
     }
 
     refresh();
-    return { body: el("div.menu", notes, list), onKey: (key) => offered.onKey(key), refresh };
+    return { body: el("div.menu", notes, list), onKey: (key) => listed.onKey(key), refresh };
   });
+  // Opening and closing share a key and a place here, so this press may have been meant to close.
+  if (name === "open-betting" && performance.now() - closedAt < LATE_PRESS_MS)
+    throw new Refused({ reason: "just-closed" });
   return name in submenus ? submenus[name]() : perform(name);
 }
 
+/** @param {OwnState} state */
 function menuItems(state) {
-  const order = (item) => "1234567890/".indexOf(item.key);
-  const actions = state.console.actions
+  const order = (/** @type {{ key: string }} */ item) => "1234567890/".indexOf(item.key);
+  const actions = offered(state)
     .filter((name) => name !== "handover" && !SUPERVISORS_MENU.includes(name))
     .map((name) => ({
       name,
       label: word(`do.${name}`),
       key: KEYS[name],
-      kind: name === "void" && "grave",
+      kind: name === "void" ? "grave" : "",
     }))
     .sort((one, other) => order(one) - order(other));
   const more = Object.entries({ supervisor: "*", staff: "-", language: "+" });
@@ -144,7 +193,10 @@ function menuItems(state) {
   ];
 }
 
-// The daemon's own account, in English, for whoever is called over.
+/**
+ * The daemon's own account, in English, for whoever is called over.
+ * @param {OwnState} state
+ */
 function troubles({ health, console }) {
   const ailing = Object.entries(health).filter(
     ([, { status }]) => status !== "ok" && status !== "none",
@@ -152,13 +204,14 @@ function troubles({ health, console }) {
   return [
     ...console.troubles.map(({ detail }) => detail),
     ...ailing.map(
-      ([device, { status, detail }]) => `${word(`device.${device}`)}: ${detail || status}`,
+      ([device, { status, detail }]) =>
+        `${word(`device.${device}`, {}, device)}: ${detail || status}`,
     ),
   ];
 }
 
 async function supervisorsMenu() {
-  const { state } = desk.table;
+  const { state } = table();
   const { actions, flags } = state.console;
   const choice = await choose(word("console.supervisor"), [
     { name: "correct", label: word("do.correct") },
@@ -167,14 +220,15 @@ async function supervisorsMenu() {
       name,
       label: word(`do.${name}`),
     })),
-    ...flags.map((flag) => ({
+    ...flags.map((flag, at) => ({
       name: "flag",
       label: [placeName(flag), el("small", word(`flag.${flag.reason}`))],
       kind: "flagged",
-      value: flag,
+      value: String(at),
     })),
   ]);
-  if (choice.coup !== undefined) return correct(choice, true);
+  const flag = flags[Number(choice)];
+  if (flag) return correct(flag);
   if (SUPERVISORS_MENU.includes(choice)) return postApproved(choice, () => whileUnchanged(state));
   const earlier = choice === "earlier";
   const shoe = earlier ? Number(await askNumber(word("ask.shoe"))) : state.shoe;
@@ -182,9 +236,12 @@ async function supervisorsMenu() {
   return correct({ shoe, coup: Number(await askNumber(word("ask.coup"), { usual })) });
 }
 
-// Play goes on while a supervisor reads and signs. What counts is that no new flag has come up.
+/**
+ * Play goes on while a supervisor reads and signs. What counts is that no new flag has come up.
+ * @param {OwnState} before
+ */
 function whileUnchanged(before) {
-  const { shoe, console } = desk.table.state;
+  const { shoe, console } = table().state;
   const same =
     shoe === before.shoe && JSON.stringify(console.flags) === JSON.stringify(before.console.flags);
   if (!same) throw new Refused({ reason: "stale" });

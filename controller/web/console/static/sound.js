@@ -1,9 +1,12 @@
 // The alarm, and the daemon's speech.
 
+import { pause } from "/static/common/dom.js";
+
 const REPEAT_MS = 6000;
 
 const audio = new AudioContext();
-let repeating;
+let repeating = 0;
+/** @type {{ outcome?: Saying | null, prompt?: Saying | null }} */
 const waiting = {};
 let speaking = false;
 
@@ -26,6 +29,10 @@ for (const kind of ["pointerdown", "keydown"]) {
   );
 }
 
+/**
+ * @param {number[]} pitches
+ * @param {number} seconds
+ */
 function beep(pitches, seconds) {
   if (sound.blocked()) return;
   pitches.forEach((frequency, at) => {
@@ -51,7 +58,10 @@ export function hush() {
   clearTimeout(repeating);
 }
 
-// Takes an `outcome`, a `prompt` or both. Each replaces any of its kind that has yet to be said.
+/**
+ * Takes an `outcome`, a `prompt` or both. Each replaces any of its kind that has yet to be said.
+ * @param {typeof waiting} words
+ */
 export function speak(words) {
   Object.assign(waiting, words);
   if (!speaking) sayWaiting();
@@ -59,13 +69,13 @@ export function speak(words) {
 
 async function sayWaiting() {
   speaking = true;
-  while (waiting.outcome || waiting.prompt) {
+  for (;;) {
     const kind = waiting.outcome ? "outcome" : "prompt";
-    const { say, args } = waiting[kind];
+    const next = waiting[kind];
+    if (!next) break;
     waiting[kind] = null;
-    const failed = await play(
-      `/speech/${document.documentElement.lang}/${say}?${new URLSearchParams(args)}`,
-    ).then(
+    const query = new URLSearchParams(Object.entries(next.args).map((pair) => pair.map(String)));
+    const failed = await play(`/speech/${document.documentElement.lang}/${next.say}?${query}`).then(
       () => false,
       () => true,
     );
@@ -77,11 +87,12 @@ async function sayWaiting() {
   speaking = false;
 }
 
+/** @param {string} url */
 async function play(url) {
   const buffer = await audio.decodeAudioData(await (await fetch(url)).arrayBuffer());
   if (sound.blocked()) return;
   const voice = new AudioBufferSourceNode(audio, { buffer });
   voice.connect(audio.destination);
   voice.start();
-  await new Promise((resolve) => setTimeout(resolve, 1000 * buffer.duration));
+  await pause(1000 * buffer.duration);
 }
