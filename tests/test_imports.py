@@ -101,3 +101,8 @@ def test_all_sql_on_the_journal_is_in_its_package():
     calls = re.compile(r"(journal|reader)\.(db|select|first)\b")
     outside = [path for path in (ROOT / "controller").rglob("*.py") if "journal" not in path.parts]
     assert [path for path in outside if calls.search(path.read_text())] == []
+
+
+def test_the_auditor_loads_nothing_of_the_procedure():
+    code = "import sys, controller.audit.auditor; print('controller.table' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

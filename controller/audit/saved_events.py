@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from controller.audit.rerun import within
 from controller.errors import CannotRun
 from controller.journal.chain import Unsound, named
 from controller.journal.records import Record
@@ -95,3 +94,12 @@ def _event_in(line: str, table: str) -> dict[str, Any] | None:
     event: dict[str, Any] = json.loads(brace + rest)
     ours = event.get("table", table) == table and not event.get("restated")
     return event if ours and "type" in event and isinstance(event.get("seq"), int | float) else None
+
+
+def within(earlier: Any, later: Any) -> bool:
+    """Whether `later` says all that `earlier` does, with perhaps more fields."""
+    if isinstance(earlier, dict) and isinstance(later, dict):
+        return all(name in later and within(value, later[name]) for name, value in earlier.items())
+    if isinstance(earlier, list) and isinstance(later, list):
+        return len(earlier) == len(later) and all(map(within, earlier, later))
+    return bool(earlier == later) and isinstance(earlier, bool) == isinstance(later, bool)

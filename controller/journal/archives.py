@@ -99,8 +99,14 @@ def linked(shoes: Iterable[Archived]) -> Iterator[tuple[Archived, bytes]]:
             ) from None
 
 
+def archived_records(journal: Reader, path: Path, only: int | None = None) -> Iterator[Record]:
+    """Those of every archived shoe, or of one."""
+    for shoe, previous in linked(journal.archives()):
+        if only in (None, shoe.shoe):
+            yield from unpack(folder_of(path) / file_name(shoe), shoe, previous)
+
+
 def all_records(journal: Reader, path: Path) -> Iterator[Record]:
     """From the very first, through the archives."""
-    for shoe, previous in linked(journal.archives()):
-        yield from unpack(folder_of(path) / file_name(shoe), shoe, previous)
+    yield from archived_records(journal, path)
     yield from journal.records()

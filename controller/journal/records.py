@@ -23,6 +23,7 @@ _INPUTS: dict[str, type[Input]] = {kind.__name__: kind for kind in get_args(Inpu
 _MESSAGES: dict[str, type[Message]] = {kind.__name__: kind for kind in get_args(Message)}
 
 to_json = json.JSONEncoder(separators=(",", ":"), default=vars, check_circular=False).encode
+_decode = json.JSONDecoder().raw_decode  # `loads` takes half as long again on a record
 
 
 class Content(NamedTuple):
@@ -101,13 +102,23 @@ def entry_content(entry: Entry) -> Content:
     return Content(fact.kind, fact.type, entry.shoe, entry.coup, entry.number, key, body)
 
 
+def body_of(record: Record) -> dict[str, Any]:
+    body, end = _decode(record.body)
+    if end != len(record.body) or not isinstance(body, dict):
+        raise ValueError
+    return body
+
+
 def read_input(record: Record) -> tuple[Input, Moment]:
-    body = json.loads(record.body)
+    return input_of(record.type, json.loads(record.body))
+
+
+def input_of(kind: str, body: dict[str, Any]) -> tuple[Input, Moment]:
     now = Moment(*body["at"])
-    if record.type == Scanned.__name__:
+    if kind == Scanned.__name__:
         message = body["message"]
         return Scanned(build(_MESSAGES[message["is"]], message), body["raw"]), now
-    return build(_INPUTS[record.type], body), now
+    return build(_INPUTS[kind], body), now
 
 
 def moment_of(record: Record) -> Moment:

@@ -1,4 +1,5 @@
 import json
+import re
 import tracemalloc
 
 import pytest
@@ -60,14 +61,15 @@ def test_an_altered_record_is_named(dealt, cli, kind, change, rehashed):
     sql(dealt, f"UPDATE records SET {change} WHERE id = ?", altered)
     if rehashed:
         rechain(dealt, heads=True)
-    assert problem(cli).startswith(f"record {altered} (")
+    assert re.search(rf"^record {altered} \(|the input in record {altered} gives", problem(cli))
 
 
 def test_an_altered_input_is_named_by_what_no_longer_follows(dealt, cli):
     bet = record_id(dealt, "Bet")
     sql(dealt, "UPDATE records SET body = json_set(body, '$.seat', 2) WHERE id = ?", bet)
     rechain(dealt, heads=True)
-    assert problem(cli).endswith(f"the input in record {bet} gives another seat")
+    assert problem(cli).startswith(f"record {bet + 1} (slip, shoe 1, coup 1) is altered")
+    assert problem(cli).endswith("the terminal's request gives another seat")
 
 
 @pytest.mark.parametrize("rehashed", [False, True])
@@ -93,11 +95,34 @@ def test_a_reordered_record_is_named(dealt, cli, rehashed):
     assert "reordered" in found
 
 
-def test_a_field_that_an_earlier_release_did_not_write_counts_as_its_default(dealt, cli):
-    sql(dealt, "UPDATE records SET body = json_remove(body, '$.unsent') WHERE kind = 'event'")
-    sql(dealt, "UPDATE records SET body = json_remove(body, '$.rules.seats', '$.guesses')")
+def test_a_difference_that_breaks_no_rule_diverges_and_the_rest_is_still_checked(dealt, cli):
+    reworded = record_id(dealt, "irregularity")
+    sql(dealt, "UPDATE records SET body = json_set(body, '$.detail', '') WHERE id = ?", reworded)
     rechain(dealt, heads=True)
-    assert cli("verify").status == 0
+    (finding,) = cli("verify", "--json").objects
+    assert f"record {reworded} (irregularity, " in finding["problem"]
+    assert ") diverges: " in finding["problem"]
+    assert [finding[count] for count in ("audited", "rerun", "diverged")] == [4, 3, 1]
+
+
+def test_a_swapped_picture_is_told_from_one_that_has_aged_out(tmp_path, cli):
+    with Croupier(tmp_path, camera={"source": "0"}) as table:
+        first, second, third, fourth = (table.deal_on_camera(NATURAL) for _ in range(4))
+
+    def pictures():
+        (finding,) = cli("verify", "--json").objects
+        return finding["ok"], {name: n for name, n in finding["pictures"].items() if n}
+
+    assert pictures() == (True, {"sound": 4})
+    first.unlink()
+    assert pictures() == (True, {"sound": 3, "aged_out": 1})
+    third.unlink()
+    assert pictures() == (True, {"sound": 2, "aged_out": 1, "missing": 1})
+    assert f"{third.name} is missing" in cli("verify").out
+    second.write_bytes(fourth.read_bytes())
+    assert pictures() == (False, {"sound": 1, "aged_out": 1, "missing": 1, "altered": 1})
+    assert f"coup 2): the picture {second.name} is altered or swapped" in problem(cli)
+    assert cli("verify", "--no-pictures").status == 0
 
 
 def test_a_consistent_rewrite_shows_against_heads_kept_elsewhere(dealt, cli):
@@ -135,7 +160,7 @@ def test_kept_events_are_read_as_a_subscriber_saves_them(dealt, cli):
         f"tableside/t2/event {other}",
         "",
         json.dumps({"table": "t1", **second, "time": second["time"].replace("Z", "+00:00")}),
-        json.dumps({"table": "t2", **json.loads(other)}),
+        json.dumps(json.loads(other) | {"table": "t2"}),
     ]
     dealt.with_name("kept.jsonl").write_text("\r\n".join(lines))
     assert cli("verify", "--json", "--events", "kept.jsonl").objects[0]["kept_events"] == 2

@@ -8,19 +8,25 @@ tableside("history", "--config", table.config)
 """
 
 import json
+import secrets
 from collections import deque
+from hashlib import sha256
 from random import Random
 
 from controller.config import load
 from controller.daemon.commits import Keeper
 from controller.game.cards import DECK, burn_count
+from controller.game.felt import Box, Felt
 from controller.game.tableau import hands_of, lay_out
 from controller.journal.lease import Lease, Pulse
 from controller.journal.writer import Journal
+from controller.release import release
+from controller.table import PROCEDURE
 from controller.table.inputs import (
     Action,
     Bet,
     Booted,
+    CameraChanged,
     Correct,
     LinkChanged,
     Moment,
@@ -40,6 +46,8 @@ MISHAPS = ("overdraw", "void", "correction", "restart", "wrong-verdict")
 
 class Croupier:
     """`sections` are settings, laid over an Angel Eye table with no timers."""
+
+    journalled_settings = None
 
     def __init__(self, folder, seed=1, **sections):
         document = {
@@ -93,7 +101,9 @@ class Croupier:
         return self.keeper.take(timed)
 
     def boot(self):
-        self.take(Booted(self.settings.rules(), blind_ms=1000), LinkChanged(up=True))
+        origin = (release(), None, PROCEDURE, self.settings.table.id, secrets.token_hex(8))
+        booted = Booted(self.settings.rules(), 1000, self.journalled_settings, *origin)
+        self.take(booted, LinkChanged(up=True))
 
     def scan(self, *messages):
         frames = [self.encoder.encode(message) or [b""] for message in messages]
@@ -113,6 +123,20 @@ class Croupier:
         if self.state.rules.scanner == "shoe":
             return self.scan(*shoe_messages(cards, withheld))
         return self.scan(*map(m.Read, cards.split()))
+
+    def deal_on_camera(self, cards, jpeg=b""):
+        """One coup from a smart shoe, which the camera sees too. Gives its picture's file."""
+        *draws, verdict = shoe_messages(cards)
+        picture = self.settings.camera.pictures / f"{self.journal.last_id:010}-{'0' * 12}.jpg"
+        picture.parent.mkdir(exist_ok=True)
+        picture.write_bytes(jpeg or picture.name.encode())
+        boxes = tuple(Box(draw.slot, "up", draw.card) for draw in draws)
+        self.take(CameraChanged(ok=True), Felt(()))
+        self.scan(*draws)
+        self.take(Felt(boxes, picture.name, sha256(picture.read_bytes()).hexdigest()))
+        self.scan(verdict)
+        self.take(Felt(()))
+        return picture
 
     def correct(self, shoe, coup, cards="", why="misread", by="supervisor-1"):
         """With no cards, the coup becomes void."""

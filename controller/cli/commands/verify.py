@@ -20,6 +20,7 @@ def verify(
         list[str] | None, typer.Option(help="A head kept elsewhere, such as shoe-ended's `chain`.")
     ] = None,
     archives: Annotated[bool, typer.Option(help="Check archived shoes too.")] = True,
+    pictures: Annotated[bool, typer.Option(help="Check the camera's pictures too.")] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Check the journal's hash chain, and run its inputs through the table again."""
@@ -35,6 +36,7 @@ def verify(
             heads=heads,
             events=events or (),
             archives=archives,
+            pictures=settings.camera.pictures if pictures else None,
             progress=progress,
         )
     counts = f"{found.records:,} records, {found.shoes:,} shoes, {found.coups:,} coups"
@@ -45,6 +47,7 @@ def verify(
         lines += [f"{path} FAILS: {found.problem}", f"checked before that: {counts}"]
     else:
         lines.append(f"{path} is sound: {counts}, to seq {found.seq}")
+        lines.append(f"{found.audited:,} shoes were audited, and {found.rerun:,} of them rerun")
         if events or heads:
             lines.append(f"it agrees with {found.kept_events:,} kept events and {len(heads)} heads")
         if found.head:

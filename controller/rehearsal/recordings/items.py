@@ -1,11 +1,13 @@
 """What recordings hold. Each item has its `place` in the file, in words: "line 5"."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from controller.game.cards import Card
 from controller.game.tableau import Slot
-from controller.table.inputs import Input, Moment
+
+if TYPE_CHECKING:
+    from controller.journal.records import Record  # slow to load
 
 Stated = Literal["player", "banker", "tie", "aborted"]
 
@@ -60,9 +62,9 @@ class LinkChange(NamedTuple):
 
 class Journalled(NamedTuple):
     place: str
-    given: Input
-    now: Moment
-    events: list[dict[str, Any]]  # as they were published
+    record: "Record"
+    body: dict[str, Any]
+    previous: bytes  # the hash that it is chained to
 
 
 Item = NewShoe | Burn | Draw | Cut | Row | Wire | LinkChange | Journalled

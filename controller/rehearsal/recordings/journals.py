@@ -1,13 +1,12 @@
-"""A table's journal as a recording: each input, with the events that it caused at the time."""
+"""A table's journal as a recording."""
 
-import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from controller.game.tableau import SLOTS
 from controller.journal.archives import BadArchive, all_records
 from controller.journal.reader import Reader, open_reader
-from controller.journal.records import Record, read_input
+from controller.journal.records import FIRST_HASH, UNREADABLE, Record, body_of, moment_of
 from controller.rehearsal.recordings.items import Item, Journalled, NewShoe, Row, Unfit
 
 
@@ -17,22 +16,18 @@ class JournalFile:
         self.share_read = 0.0
 
     def items(self) -> Iterator[Item]:
-        step: Journalled | None = None
         with open_reader(self._path) as reader:
-            last_id, _ = reader.head()
+            (last_id, _), previous = reader.head(), FIRST_HASH
             for record in self._records(reader):
                 place, self.share_read = f"record {record.id}", record.id / last_id
-                if record.kind == "input" and step:
-                    yield step
                 try:
+                    body = body_of(record)
                     if record.kind == "input":
-                        step = Journalled(place, *read_input(record), [])
-                    elif record.kind == "event" and step:
-                        step.events.append(dict(json.loads(record.body)))
-                except (ValueError, LookupError, TypeError):
-                    raise Unfit(place, "it is damaged, or from a later tableside") from None
-        if step:
-            yield step
+                        moment_of(record)
+                except UNREADABLE:
+                    raise Unfit(place, "it is damaged") from None
+                yield Journalled(place, record, body, previous)
+                previous = record.hash
 
     def _records(self, reader: Reader) -> Iterator[Record]:
         try:
@@ -44,11 +39,10 @@ class JournalFile:
 def results_of(items: Iterable[Item]) -> Iterator[Item]:
     """The coups as first published. Burnt and hidden cards stay in the journal."""
     for item in (item for item in items if isinstance(item, Journalled)):
-        for event in item.events:
-            match event:
-                case {"type": "shoe-started"}:
-                    yield NewShoe(item.place)
-                case {"type": "result", "player": list(player), "banker": list(banker)}:
-                    laid = dict(zip(SLOTS[0::2], player, strict=False))
-                    laid.update(zip(SLOTS[1::2], banker, strict=False))
-                    yield Row(item.place, {slot: laid[slot] for slot in SLOTS if slot in laid})
+        match item.record.type, item.body:
+            case "shoe-started", _:
+                yield NewShoe(item.place)
+            case "result", {"player": list(player), "banker": list(banker)}:
+                laid = dict(zip(SLOTS[0::2], player, strict=False))
+                laid.update(zip(SLOTS[1::2], banker, strict=False))
+                yield Row(item.place, {slot: laid[slot] for slot in SLOTS if slot in laid})

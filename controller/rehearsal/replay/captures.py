@@ -54,4 +54,4 @@ def play_capture(
         reader.end()
     if rig.state.coup.final:
         rig.void()
-    report.end(rig.state, rig.place, damaged=decoder.damaged)
+    report.end(rig.place, damaged=decoder.damaged)

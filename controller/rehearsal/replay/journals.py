@@ -1,32 +1,37 @@
-"""Replaying a journal: its inputs, at their own times and under their own house rules."""
+"""Replaying a journal: its events as they were published, whichever release wrote them."""
 
-import json
 from collections.abc import Iterable
 
 from controller.rehearsal.recordings.items import Item, Journalled
 from controller.rehearsal.replay.report import Report
-from controller.table import State, as_message, step
+from controller.table.inputs import Moment
 
 
 def play_journal(items: Iterable[Item], report: Report) -> None:
-    state, place, agrees = State(), "", True
+    from controller.journal.records import UNREADABLE, fits, read_entry  # slow to load
+    from controller.journal.rerun import Diverges, Rerun
+
+    rerun, place, cause, last = Rerun(), "", "", 0
     for item in items:
         if not isinstance(item, Journalled):
             continue
-        place = item.place
-        # Whether the chain holds is for `verify` to say.
-        chain = next((event["chain"] for event in item.events if "chain" in event), "")
-        state, entries = step(state, item.given, item.now, chain)
-        report.take(entries, state, place)
-        events = [as_message(entry) for entry in entries if entry.fact.kind == "event"]
-        if agrees and not _same(json.loads(json.dumps(events)), item.events):
-            agrees = False  # all that follows may differ because of this
-            report.differs(place)
-    report.end(state, place)
+        place, record, body, previous = item
+        cause, last = place if record.kind == "input" else cause, record.id
+        try:
+            if record.kind == "event":
+                report.take_published(read_entry(record, Moment(0, 0)), body, cause)
+            rerun.take(record, body, previous)
+            if not fits(previous, record):
+                report.differs(place, "this record does not match its hash")
+        except Diverges:
+            report.differs(cause, _DIVERGES)
+        except UNREADABLE:
+            report.differs(place, "this event cannot be read")
+    try:
+        rerun.check_nothing_is_due(last + 1)
+    except Diverges:
+        report.differs(cause, _DIVERGES)
+    report.end(cause)
 
 
-def _same(replayed: list[dict[str, object]], stored: list[dict[str, object]]) -> bool:
-    """Events may have gained fields since the journal was written."""
-    return len(replayed) == len(stored) and all(
-        then.items() <= now.items() for now, then in zip(replayed, stored, strict=True)
-    )
+_DIVERGES = "this input no longer gives the events that were published"

@@ -2,15 +2,24 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic_core import to_json
 
 from controller.game.cards import Card
-from controller.game.tableau import hands_of
-from controller.table import Entry, State, as_message
-from controller.table.facts import Correction, Irregularity, Result, ShoeEnded, Void
-from controller.table.state import Coup
+from controller.game.tableau import Slot, hands_of
+from controller.table import Entry, as_message
+from controller.table.facts import (
+    CardDealt,
+    CardRemoved,
+    CardTurned,
+    Correction,
+    Irregularity,
+    Result,
+    ShoeEnded,
+    ShoeStarted,
+    Void,
+)
 
 Discrepancy = Literal["tableau", "winner", "count", "journal"]
 
@@ -43,25 +52,36 @@ class Report:
         self._remarks: list[str] = []
         self._held: list[tuple[str, Irregularity]] = []
         self._record_at_fault = False
+        self._on_table: dict[Slot, Card] = {}
 
-    def take(self, entries: Iterable[Entry], state: State, place: str) -> None:
-        """The entries of one step, and the state after it."""
+    def take(self, entries: Iterable[Entry], place: str) -> None:
+        """The entries of one step."""
         for entry in entries:
-            fact = entry.fact
-            if fact.kind != "event":
-                continue
-            if self._as_json:
-                self._event(entry, place)
-            if isinstance(fact, Result):
+            if entry.fact.kind == "event":
+                self.take_published(entry, as_message(entry) if self._as_json else {}, place)
+
+    def take_published(self, entry: Entry, message: dict[str, Any], place: str) -> None:
+        if self._as_json:
+            self._event(message, place)
+        match fact := entry.fact:
+            case CardDealt() | CardTurned():
+                self._on_table[fact.slot] = fact.card or "--"
+            case CardRemoved():
+                self._on_table.pop(fact.slot, None)
+            case ShoeStarted():
+                self._on_table.clear()
+            case Result():
                 self._result(entry, fact, place)
-            elif isinstance(fact, Void):
-                self._void(entry, fact, state.last, place)
-            elif isinstance(fact, Irregularity):
+                self._on_table.clear()
+            case Void():
+                self._void(entry, fact, place)
+                self._on_table.clear()
+            case Irregularity():
                 self._irregularity(entry, fact, place)
-            elif isinstance(fact, Correction):
+            case Correction():
                 now = "void" if fact.void else _hands(fact.player, fact.banker)
                 self.note(place, f"corrected to {now}", entry)
-            elif isinstance(fact, ShoeEnded):
+            case ShoeEnded():
                 cards = f"{fact.dealt} dealt, {fact.burnt} burnt, {fact.discarded} discarded"
                 coups = _count(fact.coups, "coup")
                 self.note(place, f"shoe {entry.shoe} ends after {coups}; cards: {cards}")
@@ -70,10 +90,12 @@ class Report:
         """Whatever holds up the present coup is how it was written down, and is never put right."""
         self._record_at_fault = True
 
-    def differs(self, place: str) -> None:
-        self.discrepancies["journal"] += 1
-        self._remarks.append(f"It first differs from its replay at {place}.")
-        self.note(place, "DISCREPANCY: this input no longer gives the events that were published")
+    def differs(self, place: str, how: str) -> None:
+        """Only the first is told, since all that follows may differ because of it."""
+        if not self.discrepancies["journal"]:
+            self.discrepancies["journal"] += 1
+            self._remarks.append(f"It first differs from its replay at {place}.")
+            self.note(place, f"DISCREPANCY: {how}")
 
     def unplaced(self, place: str, cards: int) -> None:
         self._others["unplaced card"] += cards
@@ -92,10 +114,10 @@ class Report:
             coup = f"shoe {entry.shoe} coup {entry.coup}" if entry else ""
             self._write(f"{place:<13} {coup:<16} {text}\n")
 
-    def end(self, state: State, place: str, damaged: int = 0) -> None:
+    def end(self, place: str, damaged: int = 0) -> None:
         self._others["damaged frame"] += damaged
-        if state.coup.cards:
-            self._settle(None, *_public(state.coup))
+        if self._on_table:
+            self._settle(None, *hands_of(self._on_table))
             self._remarks.append(f"It stops in mid-coup, at {place}.")
 
     def summary(self) -> str:
@@ -108,12 +130,11 @@ class Report:
             found = f"{_count(total, 'discrepancy')}: {', '.join(kinds)}."
         return " ".join([", ".join(counts) + ".", *self._remarks, found])
 
-    def _event(self, entry: Entry, place: str) -> None:
-        message = as_message(entry)
-        if isinstance(entry.fact, Irregularity):
-            message["place"] = place
+    def _event(self, message: dict[str, Any], place: str) -> None:
+        if message["type"] == Irregularity.type:
+            message = message | {"place": place}
         if self._file:
-            message["file"] = self._file
+            message = message | {"file": self._file}
         self._write(to_json(message, ensure_ascii=True).decode() + "\n")
 
     def _result(self, entry: Entry, result: Result, place: str) -> None:
@@ -143,8 +164,8 @@ class Report:
             self._others["irregularity"] += 1
             self.note(place, f"{fact.reason}: {fact.detail}", entry)
 
-    def _void(self, entry: Entry, void: Void, coup: Coup | None, place: str) -> None:
-        if not self._settle(entry, *_public(coup or Coup())):
+    def _void(self, entry: Entry, void: Void, place: str) -> None:
+        if not self._settle(entry, *hands_of(self._on_table)):
             self._others["void coup"] += 1
             self.note(
                 place, "void" if void.reason == "supervisor" else f"void: {void.reason}", entry
@@ -165,10 +186,6 @@ class Report:
         self._held.clear()
         self._record_at_fault = False
         return bool(kinds)
-
-
-def _public(coup: Coup) -> tuple[tuple[Card, ...], tuple[Card, ...]]:
-    return hands_of({slot: dealt.public or "--" for slot, dealt in coup.cards.items()})
 
 
 def _cards(hand: Iterable[Card]) -> str:

@@ -29,7 +29,7 @@ class Rig:
 
     def give(self, given: Input) -> None:
         self.state, entries = step(self.state, given, self.now)
-        self._report.take(entries, self.state, self.place)
+        self._report.take(entries, self.place)
 
     def scan(self, message: Message) -> None:
         self.give(Scanned(message))

@@ -37,7 +37,7 @@ def play_shoes(
                 dealer.burn(part.card)
             case Left():
                 report.left(part.place, part.cards)
-    report.end(dealer.rig.state, dealer.rig.place)
+    report.end(dealer.rig.place)
 
 
 class _Dealer:

@@ -23,7 +23,7 @@ from controller.rehearsal.simulator.cues import cues_of
 from controller.rehearsal.simulator.faults import FAULTS, Plan
 from controller.rehearsal.simulator.shoes import shoes_of, shuffled
 from controller.samples import SAMPLES
-from controller.table import State, as_message, step
+from controller.table import PROCEDURE, State, as_message, step
 from controller.table.inputs import Action, Booted, LinkChanged, Moment, Scanned
 from controller.table.rules import HouseRules
 from firmware_protocol import PROTOCOLS
@@ -211,7 +211,9 @@ def journalled(tmp_path):
     turns = [Action("turn")] * 2
     journal, state, events = Journal.open(tmp_path / "table.db"), State(), []
     with closing(journal), journal.transaction():
-        for at, given in enumerate([Booted(rules), LinkChanged(True), *reads, *turns, *face_down]):
+        for at, given in enumerate(
+            [Booted(rules, procedure=PROCEDURE), LinkChanged(True), *reads, *turns, *face_down]
+        ):
             now = Moment(1_800_000_000_000 + at, at)
             state, entries = step(state, given, now)
             journal.append([input_content(given, now, 1, 1), *map(entry_content, entries)])
