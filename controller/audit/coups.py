@@ -12,7 +12,6 @@ from controller.journal.shoes import Line, Step, Trail
 from controller.table.entries import timestamp
 from controller.table.facts import (
     FACTS,
-    Carried,
     Correction,
     HandedOver,
     Irregularity,
@@ -21,6 +20,7 @@ from controller.table.facts import (
     SlipAccepted,
     Void,
 )
+from controller.table.notes import Carried
 
 # `cut-off`: the rest of it went with a lost tail. `not-dealt`: it has only an irregularity.
 Status = Literal["result", "void", "in-play", "cut-off", "not-dealt"]

@@ -38,9 +38,9 @@ class Scanner:
             if isinstance(action, Action) and action.name == "clear-error" and not outcome.declined:
                 for code in self._errors:
                     self.link.write(angel_eye.clear_error(code))
-        self._errors = state.errors
+        self._errors = state.scanner.errors
         # With no timer the first card closes betting, so a locked shoe would stop the game.
-        wanted = state.coup.betting == "open" and state.timer is not None
+        wanted = state.phase == "betting" and state.timer is not None
         if not state.sight.link_up:
             self._locked = None
         elif self._locks and wanted != self._locked:
@@ -65,7 +65,7 @@ def teach(camera: Camera, state: State, done: Sequence[Done]) -> None:
     """Only a coup that went without a hitch is sure to have each card in its own box."""
     last = state.last
     ended = any(isinstance(entry.fact, Result) for outcome in done for entry in outcome.entries)
-    if ended and last and not (last.edited or last.doubts or last.swept):
-        for slot, dealt in last.cards.items():
-            if dealt.scanner:
-                camera.teach(slot, dealt.scanner)
+    if ended and last and not last.doubts and state.sight.felt == "stale":
+        for slot, place in last.cards.items():
+            if place.scanned:
+                camera.teach(slot, place.scanned)

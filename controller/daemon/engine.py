@@ -21,6 +21,7 @@ from controller.mqtt.arrivals import Acknowledged, Connected, Disconnected, News
 from controller.mqtt.outbox import Outbox
 from controller.release import commit, release
 from controller.table import PROCEDURE, State
+from controller.table.gaps import last_sighted
 from controller.table.inputs import (
     Bet,
     Booted,
@@ -32,9 +33,8 @@ from controller.table.inputs import (
     Scanned,
     TailLost,
 )
-from controller.table.outages import last_sighted
 from controller.table.rules import HouseRules
-from controller.table.view import public_view
+from controller.table.view import outline, public_view
 from controller.words import worded
 from firmware_protocol.messages import Decoder
 
@@ -90,7 +90,7 @@ class Engine:
 
     def pulse(self, now: Moment) -> Pulse:
         state = self.state
-        if state.sight.blind_since_ms is None and state.sight.disk_ok:
+        if not state.sight.blind and state.sight.disk_ok:
             self._sighted_ms = last_sighted(state, now.steady_ms)
         return Pulse(
             seq=state.seq,
@@ -195,7 +195,7 @@ class Engine:
         """Bring `view` and the retained topics up to date, and say whether `view` changed."""
         state, health = self.state, self.health()
         damaged = self.decoder.damaged if self.decoder else 0
-        shown = (state.shoe.number, state.version, health, damaged, self._terms)
+        shown = (outline(state), health, damaged, self._terms)
         changed = shown != self._shown
         if changed:
             self._shown, self.view = shown, self._view(state, health, damaged)

@@ -60,10 +60,10 @@ class Metrics:
     def _count_camera(self, engine: Engine, coup: int) -> None:
         last = engine.state.last
         if engine.state.rules.camera and last and last.number == coup:
-            for dealt in last.cards.values():
-                if dealt.scanner:
-                    findings = {None: "unsure", dealt.scanner: "agreed"}
-                    self._camera.labels(findings.get(dealt.camera, "disagreed")).inc()
+            for place in last.cards.values():
+                if place.scanned:
+                    findings = {None: "unsure", place.scanned: "agreed"}
+                    self._camera.labels(findings.get(place.word("look"), "disagreed")).inc()
 
     def sample(self, engine: Engine, now: Moment) -> None:
         if decoder := engine.decoder:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from controller.journal.reader import Reader
 from controller.journal.records import (
+    UNREADABLE,
     Record,
     build,
     chained,
@@ -13,13 +14,15 @@ from controller.journal.records import (
     request_key,
 )
 from controller.journal.rounds import first_release_round
-from controller.journal.schema import LANDMARK
-from controller.table import State, evolve
-from controller.table.facts import SlipAccepted, SlipRefused
+from controller.journal.schema import LANDMARK, too_new
+from controller.table import PROCEDURE, State, evolve
+from controller.table.facts import FACTS, SlipAccepted, SlipRefused
 from controller.table.inputs import Bet, Moment, Past
 
 # `Booted` comes next, and drops all that was timed.
 _UNTIMED = Moment(0, 0)
+_FIRST_RELEASE_NOTES = ("swiped", "frames-lost", "errors")
+_NEEDED_NOTES = ("carried", "reading", "burnt")
 
 
 class Altered(Exception):
@@ -36,15 +39,43 @@ def recover(journal: Reader) -> State:
         return state
     clause = f"{LANDMARK} AND shoe = ? AND type != 'correction' ORDER BY coup DESC, id DESC"
     coup_start = journal.first(clause, start.shoe) or start
+    writer = PROCEDURE
     for record in journal.select(
-        "id >= ? AND kind != 'input' AND (key IS NULL OR (type = 'slip' AND id > ?)) ORDER BY id",
+        "id >= ? AND (kind != 'input' OR type = 'Booted') "
+        "AND (key IS NULL OR (type = 'slip' AND id > ?)) ORDER BY id",
         start.id,
         coup_start.id,
     ):
         _check(journal, record)
-        state = evolve(state, read_entry(record, _UNTIMED))
+        if record.type in ("carried", "Booted"):
+            writer = json.loads(record.body).get("procedure", 1)
+        if record.kind != "input":
+            state = _folded(state, record, writer)
+    if writer == 1:
+        state = _with_rounds(state, start)
     line = journal.last_numbered("ledger")
-    return state._replace(ledger=max(state.ledger, line.number or 0 if line else 0))
+    ledger = max(state.ledger, line.number or 0 if line else 0)
+    return state._replace(ledger=ledger, procedure=writer)
+
+
+def _folded(state: State, record: Record, writer: int) -> State:
+    """Another procedure's notes are its own affair, unless this one writes the same."""
+    try:
+        return evolve(state, read_entry(record, _UNTIMED))
+    except UNREADABLE:
+        known = record.type in FACTS or record.type in _FIRST_RELEASE_NOTES
+        foreign = writer > PROCEDURE or (writer < PROCEDURE and known)
+        if foreign and record.kind == "note" and record.type not in _NEEDED_NOTES:
+            return state
+        raise too_new(f"record {record.id} is a `{record.type}` that cannot be read") from None
+
+
+def _with_rounds(state: State, start: Record) -> State:
+    coup, last = (
+        one and one._replace(round=first_release_round(start.hash, start.shoe, one.number))
+        for one in (state.coup, state.last)
+    )
+    return state._replace(coup=coup or state.coup, last=last)
 
 
 def _check(journal: Reader, record: Record) -> None:
@@ -61,7 +92,9 @@ def past_coup(journal: Reader, shoe: int, coup: int, state: State) -> Past | Non
     if not endings and not (slips and shoe < state.shoe.number):
         return None
     seq, corrections = endings[0].number if endings else None, len(landmarks) - len(endings)
-    return Past(seq, corrections, slips, round=_round(journal, shoe, coup))
+    stands = json.loads(landmarks[-1].body) if landmarks else None
+    hands = stands and (tuple(stands.get("player", ())), tuple(stands.get("banker", ())))
+    return Past(seq, corrections, slips, round=_round(journal, shoe, coup), hands=hands)
 
 
 def _round(journal: Reader, shoe: int, coup: int) -> str:

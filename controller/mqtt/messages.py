@@ -179,6 +179,10 @@ class State(Hands, OfRound):
     last_coup: Count | None
     """The shoe's last coup, once the cut card is out."""
     dealer: str
+    flagged: Count = 0
+    """How many finished coups wait for a supervisor's look."""
+    suspect: bool = False
+    """The shoe has given a card too often, and takes no bets until a supervisor clears it."""
     limits: dict[str, tuple[int, int]]
     """The bets on offer, each with the least and the most for one seat."""
     pays: dict[str, dict[str, str]]

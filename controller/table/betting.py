@@ -1,67 +1,48 @@
 """The betting window."""
 
-from typing import Literal
-
+from controller.table.doubts import BROKEN
 from controller.table.entries import timestamp
 from controller.table.facts import BettingClosed, BettingOpened
 from controller.table.state import State
 from controller.table.turn import Turn
 
-Bar = Literal[
-    "disk",
-    "paused",
-    "shoe-ended",
-    "burn",
-    "pre-game",
-    "suspect-shoe",
-    "kept-card",
-    "no-more-bets",
-    "studio",
-]
-Delay = Literal["result", "blind", "felt", "scanner-error", "scanner-behind"]
 
-
-def bar(state: State) -> Bar | None:
+def bar(state: State) -> str | None:
     """Why the coming coup can take no bets, whatever the dealer says."""
-    shoe = state.shoe
-    if not state.sight.disk_ok:
-        return "disk"
-    if shoe.ended:
-        return "shoe-ended"
-    if shoe.burning:
-        return "burn"
-    if state.paused:
-        return "paused"
-    if not state.sight.studio_ok:
-        return "studio"
-    if shoe.suspect:
-        return "suspect-shoe"
-    if state.rules.pre_game and not shoe.dealt:
-        return "pre-game"
-    # A shoe keeps an extra card unless it says otherwise; at a reader it is the other way about.
-    coming = state.extras if state.rules.scanner == "shoe" else ()
-    if any(extra and extra.seen for extra in (*coming, state.kept)):
-        return "kept-card"
-    return "no-more-bets" if state.coup.committed else None
+    shoe, rules = state.shoe, state.rules
+    # A scanner with its own buttons keeps an extra card unless it says otherwise.
+    coming = [state.kept, *state.extras] if rules.kind.runs_the_shoe else [state.kept]
+    bars = {
+        "disk": not state.sight.disk_ok,
+        "shoe-ended": shoe.ended,
+        "burn": state.phase == "burning",
+        "paused": state.paused,
+        "studio": not state.sight.studio_ok,
+        "suspect-shoe": shoe.suspect,
+        "pre-game": rules.pre_game and not shoe.dealt,
+        "kept-card": any(extra.seen for extra in coming if extra),
+        "no-more-bets": state.begun or (state.coup.doubts and state.coup.raised(BROKEN)),
+    }
+    for name, barred in bars.items():
+        if barred:
+            return name
+    return None
 
 
-def delay(state: State) -> Delay | None:
+def delay(state: State) -> str | None:
     """Why betting is not opening by itself. The dealer's word overrides these."""
-    sight = state.sight
-    if state.showing_result:
-        return "result"
-    if sight.blind_since_ms is not None:
+    if state.sight.blind:
         return "blind"
-    if not sight.link_up:
-        return "felt" if sight.camera_ok and sight.felt_stale else None
-    if state.errors:
+    if not state.sight.link_up:
+        return "felt" if state.sight.camera_ok and not state.watching else None
+    if state.scanner.errors:
         return "scanner-error"
-    return "scanner-behind" if state.dealing_a_void_coup else None
+    return "scanner-behind" if state.scanner.behind == "astray" else None
 
 
 def open_betting(turn: Turn) -> None:
-    length_ms = turn.state.rules.betting_ms
-    if length_ms:
+    turn.track(adrift=False)
+    if length_ms := turn.state.rules.betting_ms:
         turn.emit(BettingOpened(length_ms / 1000, timestamp(turn.now.wall_ms + length_ms)))
     else:
         turn.emit(BettingOpened(None, None))
@@ -69,11 +50,11 @@ def open_betting(turn: Turn) -> None:
 
 def close_betting(turn: Turn, reason: str) -> None:
     """Close the window if it is open."""
-    if turn.state.coup.betting == "open":
+    if turn.state.phase == "betting":
         turn.emit(BettingClosed(reason))
 
 
 def forgo_betting(turn: Turn, reason: str) -> None:
     """Close the window, and keep it from opening by itself if it has yet to."""
-    if turn.state.coup.betting != "closed":
+    if turn.state.phase in ("betting", "waiting", "result"):
         turn.emit(BettingClosed(reason))

@@ -1,62 +1,65 @@
 """Putting a card on the table, whichever witness reports it."""
 
+from dataclasses import replace
+
+from controller.game.tableau import Slot
+from controller.table import doubts
 from controller.table.betting import bar, forgo_betting
-from controller.table.facts import Irregularity, Reading
+from controller.table.ending import announce, raise_doubt
+from controller.table.facts import Reading
 from controller.table.shoe import count_check, discard_extra, end_burn
 from controller.table.turn import Turn
-from controller.table.wagers import return_slips
 
-CLOSE_MS = 1000
-
-_STALE = "cards came as the link returned, so they may be those of an earlier coup"
+# A hand's first two cards may lie in either order, as they do after a squeeze.
+PARTNER: dict[Slot, Slot] = {
+    "player_1": "player_2", "player_2": "player_1", "banker_1": "banker_2", "banker_2": "banker_1"
+}  # fmt: skip
+_NO_BETS = ("pre-game", "suspect-shoe", "kept-card", "shoe-ended")
 
 
 def card_out(turn: Turn) -> None:
     """A card has left the shoe, so betting closes before anything else is said."""
     state = turn.state
-    early = state.coup.betting == "open" and state.timer is not None
-    barred = bar(state)
+    barred = None if state.phase == "betting" and not state.shoe.suspect else bar(state)
     forgo_betting(turn, barred if barred in _NO_BETS else "card")
-    if early:
-        turn.report("early-card", "a card was drawn before the betting time was up")
-        if state.rules.early_card == "return":
-            return_slips(turn)
-
-
-_NO_BETS = ("pre-game", "suspect-shoe", "kept-card", "shoe-ended")
+    if state.phase == "betting" and state.timer:
+        returned = state.rules.early_card == "return"
+        raise_doubt(turn, doubts.EARLY_CARD_RETURNED if returned else doubts.EARLY_CARD)
 
 
 def begin_coup(turn: Turn) -> None:
+    """Clear the way for a coup's first card. A kept card is that card."""
+    state = turn.state
     end_burn(turn)
     card_out(turn)
+    turn.track(behind=None)
     while turn.state.extras:
         discard_extra(turn)
-    if turn.state.shoe.ended:
-        turn.report("after-last-coup", "a coup was dealt after the shoe's last")
+    if state.shoe.ended:
+        raise_doubt(turn, doubts.AFTER_LAST_COUP)
+    if len(state.extras) > 1 and state.rules.kind.is_counted:
+        raise_doubt(turn, doubts.STRAYS)
+    if state.kept:
+        saw(turn, Reading("player_1", "scanner", "draw", state.kept.card))
+        announce(turn)
 
 
-def doubt_stale_start(turn: Turn) -> None:
-    """A link that comes back may bring what it had kept, of coups that ended without it."""
-    last, woke_ms = turn.state.last, turn.state.woke_ms
-    if last is None or woke_ms is None or turn.now.steady_ms - woke_ms >= CLOSE_MS:
-        return
-    unheard = any(not dealt.drawn for dealt in last.cards.values())
-    if unheard or any(doubt.detail == _STALE for doubt in last.doubts):
-        turn.hold("blind", _STALE)
-
-
-def first_card_missed(turn: Turn) -> None:
-    forgo_betting(turn, "first-card-missed")
-    turn.emit(Irregularity("first-card-missed", "the coup began unseen"))
-    # A table that knew it was blind had closed betting in time.
-    if turn.state.coup.closed_by != "blind" and ("blind", None) not in turn.state.coup.reported:
-        return_slips(turn)
-
-
-def record(turn: Turn, reading: Reading) -> None:
-    """Take a witness's word. The coup must have begun."""
+def saw(turn: Turn, reading: Reading) -> None:
+    """Take a witness's word on a place. The coup must have begun."""
     before = turn.state.coup.cards.get(reading.slot)
+    if reading.source == "scanner":
+        if turn.state.scanner.adrift:
+            turn.track(adrift=False)
+        if before and before.word("look") not in (None, reading.card):
+            _match_order(turn, reading)
     turn.emit(reading)
     card = turn.state.coup.cards[reading.slot].value
     if before is None or before.value != card:
         count_check(turn, card)
+
+
+def _match_order(turn: Turn, reading: Reading) -> None:
+    cards, other = turn.state.coup.cards, PARTNER.get(reading.slot)
+    if other and other in cards and reading.card and cards[other].word("look") == reading.card:
+        turn.emit(replace(cards[reading.slot].readings["look"], slot=other))
+        turn.emit(replace(cards[other].readings["look"], slot=reading.slot))

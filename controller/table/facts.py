@@ -1,8 +1,8 @@
 """What inputs cause. The table's state is a fold of these.
 
 An `Event` is published whole, so none may hold a hidden value. A `LedgerLine` goes to the
-operator's wallet system. A `Note` stays in the journal. All are stored by name and field: add
-fields with defaults, and rename nothing.
+operator's wallet system. A `Note` stays in the journal. Every release reads the facts in this
+file, by name and field: add fields with defaults, and rename nothing.
 """
 
 from collections.abc import Mapping
@@ -12,8 +12,6 @@ from typing import Any, ClassVar, Literal
 from controller.game.bets import Pays
 from controller.game.cards import Card
 from controller.game.tableau import Slot, Winner
-from controller.table.rules import HouseRules
-from firmware_protocol.messages import Verdict
 
 Source = Literal["scanner", "camera", "dealer"]
 
@@ -40,6 +38,7 @@ Reason = Literal[
     "result-disputed",
     "after-last-coup",
     "journal-tail-lost",
+    "procedure-error",
 ]
 
 
@@ -216,90 +215,16 @@ class Settlement(LedgerLine, type="settlement"):
 
 
 @dataclass(frozen=True)
-class Sight:
-    """Whether the table can see, and can write down what it sees."""
-
-    link_up: bool = False
-    camera_ok: bool = False
-    disk_ok: bool = True
-    studio_ok: bool = True
-    felt_stale: bool = True  # the camera has yet to see the last coup's cards cleared
-    blind_since_ms: int | None = None
-    last_blind_ms: tuple[int, int] | None = None  # when the last blind spell began and ended
-
-
-@dataclass(frozen=True)
-class Flag:
-    """A finished coup that a supervisor should look at."""
-
-    shoe: int
-    coup: int
-    reason: Reason
-
-
-@dataclass(frozen=True)
-class Carried(Note, type="carried"):
-    """All that passes from one shoe to the next, so that a restart folds one shoe only."""
-
-    rules: HouseRules
-    seq: int
-    ledger: int
-    shoe: int
-    whole: bool
-    sight: Sight
-    dealer: str
-    paused: bool
-    flags: tuple[Flag, ...]
-    procedure: int = 1
-    table: str = ""
-    run: str = ""
-
-
-@dataclass(frozen=True)
-class Configured(Note, type="configured"):
-    rules: HouseRules
-    procedure: int = 1
-    table: str = ""
-    run: str = ""
-
-
-@dataclass(frozen=True)
-class RulesQueued(Note, type="rules-queued"):
-    rules: HouseRules
-
-
-@dataclass(frozen=True)
-class SightChanged(Note, type="sight"):
-    sight: Sight
-
-
-@dataclass(frozen=True)
 class Reading(Note, type="reading"):
     """One witness's word on one place. A `draw` is the card leaving the shoe, a `show` is a
-    shoe's later word on its value, and `down` and `up` are how it lies."""
+    scanner's later word on its value, and `down` and `up` are how it lies."""
 
     slot: Slot
     source: Source
     how: Literal["draw", "show", "down", "up", "key"]
     card: Card | None
     guesses: tuple[Card, ...] = ()
-
-
-@dataclass(frozen=True)
-class HandTurned(Note, type="turned"):
-    slots: tuple[Slot, ...]
-
-
-@dataclass(frozen=True)
-class Swiped(Note, type="swiped"):
-    card: Card
-
-
-@dataclass(frozen=True)
-class Queued(Note, type="queued"):
-    """The cards out of the shoe that cannot be placed until earlier values are known."""
-
-    cards: tuple[Card | None, ...]
+    unasked: bool = False  # it was keyed while a device should have reported it
 
 
 @dataclass(frozen=True)
@@ -309,73 +234,9 @@ class CardBurnt(Note, type="burnt"):
 
 
 @dataclass(frozen=True)
-class BurnEnded(Note, type="burn-ended"):
-    pass
-
-
-@dataclass(frozen=True)
-class Extra:
-    card: Card | None
-    seen: bool
-
-
-@dataclass(frozen=True)
-class ExtraOut(Note, type="extra"):
-    extra: Extra
-
-
-@dataclass(frozen=True)
-class ExtraSettled(Note, type="extra-settled"):
-    """The fate of the earliest extra card."""
-
-    fate: Literal["discarded", "kept", "dealt"]
-    card: Card | None = None
-
-
-@dataclass(frozen=True)
-class FramesLost(Note, type="frames-lost"):
-    count: int
-
-
-@dataclass(frozen=True)
-class ShoeFinished(Note, type="verdict"):
-    """The shoe is done with the coup. `verdict` is `None` if that frame never came."""
-
-    verdict: Verdict | None
-
-
-@dataclass(frozen=True)
-class ErrorsStanding(Note, type="errors"):
-    codes: tuple[int, ...]
-
-
-@dataclass(frozen=True)
 class Pictured(Note, type="picture"):
     picture: str
     sha256: str | None = None
-
-
-@dataclass(frozen=True)
-class Marked(Note, type="marked"):
-    """A step of procedure with nothing more to say than that it happened."""
-
-    mark: Literal[
-        "awaiting-camera",
-        "timer-over",
-        "swept",
-        "unswept",
-        "in-step",
-        "edited",
-        "checked",
-        "paused",
-        "resumed",
-        "shoe-cleared",
-        "acknowledged",
-        "slips-returned",
-        "kept-discarded",
-        "stalled",
-        "vouched",
-    ]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from controller.game.cards import Card
 from controller.game.felt import Felt
 from controller.game.tableau import Slot
 from controller.table.facts import SlipAccepted
-from controller.table.rules import HouseRules
+from controller.table.rules import PROCEDURE, HouseRules
 from firmware_protocol.messages import Message
 
 
@@ -34,7 +34,7 @@ class Booted:
     settings: Mapping[str, Any] | None = None  # for the audit trail alone
     release: str | None = None
     commit: str | None = None
-    procedure: int = 1
+    procedure: int = PROCEDURE  # the first release stored none
     table: str = ""
     run: str = ""  # random, and new at each start
 
@@ -54,7 +54,7 @@ class Stopping:
 
 @dataclass(frozen=True)
 class Stalled:
-    """The daemon did not run for a while, so a waiting slip may be younger than a waiting card."""
+    """The daemon did not run for a while, so what arrives next may be older than it seems."""
 
     since_ms: int | None = None  # by the steady clock
 
@@ -135,6 +135,7 @@ ActionName = Literal[
     "resume",
     "end-burn",
     "cut-card",
+    "withdraw-cut-card",
     "new-shoe",
     "clear-shoe",
     "clear-error",
@@ -170,6 +171,7 @@ class Past:
     slips: tuple[SlipAccepted, ...] = ()
     tail_lost_since: bool = False
     round: str = ""
+    hands: tuple[tuple[Card, ...], tuple[Card, ...]] | None = None  # as they stand; empty if void
 
 
 @dataclass(frozen=True)

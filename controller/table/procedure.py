@@ -1,34 +1,23 @@
 """What an input causes."""
 
 from controller.game.felt import Felt
-from controller.table import camera, outages, plain_reader, remedies, shoe, smart_shoe, wagers
-from controller.table.betting import bar, close_betting, delay, open_betting
-from controller.table.ending import review
+from controller.table import corrections, doubts, gaps, inputs, remedies, restarts, shoe, wagers
+from controller.table.betting import bar, close_betting, delay, forgo_betting, open_betting
+from controller.table.ending import raise_doubt, review
 from controller.table.entries import Entry
-from controller.table.facts import Marked, RulesQueued
-from controller.table.inputs import (
-    Action,
-    Bet,
-    Booted,
-    CameraChanged,
-    Correct,
-    DiskChanged,
-    Input,
-    LinkChanged,
-    Moment,
-    Reconfigured,
-    Scanned,
-    Stalled,
-    Stopping,
-    StudioChanged,
-    TailLost,
-)
+from controller.table.inputs import Input, Moment
+from controller.table.invariants import Broken
+from controller.table.notes import Marked, NewRules
 from controller.table.state import State
+from controller.table.trackers import camera, plain_reader, smart_shoe
 from controller.table.turn import Turn
 from firmware_protocol.messages import CutCard
 
-# Raise this whenever the same inputs would give other records.
-PROCEDURE = 2
+_TRACKERS = {
+    "shoe": (smart_shoe.hear, smart_shoe.catch_up),
+    "reader": (plain_reader.hear, plain_reader.catch_up),
+    "none": (plain_reader.hear, plain_reader.catch_up),
+}
 
 
 def step(state: State, given: Input, now: Moment, chain: str = "") -> tuple[State, list[Entry]]:
@@ -37,68 +26,84 @@ def step(state: State, given: Input, now: Moment, chain: str = "") -> tuple[Stat
     The first input is `Booted`. `chain` is the journal's head, for `shoe-ended` to carry.
     """
     turn = Turn(state, now, chain)
-    # A timer that has run out goes first, so a late slip is late however slow the daemon is.
-    if state.timer and now.steady_ms >= state.timer.due_ms and not isinstance(given, Booted):
-        if state.timer.name == "betting":
-            close_betting(turn, "timer")
-        else:
-            turn.emit(Marked("timer-over"))
-            # Betting must not open in the very moment that a card is drawn.
-            if state.timer.name == "camera" or not isinstance(given, Scanned | Felt):
-                _advance(turn)
-    _take(turn, given)
-    if turn.state.version != state.version or turn.state.shoe is not state.shoe:
-        _advance(turn)
+    try:
+        # A timer that has run out goes first, so a late slip is late however slow the daemon is.
+        if state.timer and now.steady_ms >= state.timer.due_ms:
+            _time_out(turn, given)
+        _take(turn, given)
+        if type(given) is not inputs.Bet:
+            _advance(turn)
+    except Broken as broken:
+        # Nothing of this input is kept, so nobody is paid on it.
+        turn = Turn(state, now, chain)
+        close_betting(turn, "procedure-error")
+        raise_doubt(turn, doubts.BROKEN, str(broken))
+        if turn.state.phase == "dealing":
+            turn.emit(Marked("held"))
     return turn.state, turn.entries
 
 
+def _time_out(turn: Turn, given: Input) -> None:
+    if isinstance(given, inputs.Booted):
+        return  # the timer is of another clock
+    if turn.state.phase == "betting":
+        close_betting(turn, "timer")
+        return
+    turn.emit(Marked("timer-over"))
+    # Betting must not open in the very moment that a card is drawn, or a gap is found.
+    if turn.state.begun or isinstance(given, inputs.Bet | inputs.Action):
+        _advance(turn)
+
+
 def _take(turn: Turn, given: Input) -> None:
-    witnesses = turn.state.sight
+    state = turn.state
     match given:
-        case Scanned(CutCard()):
-            shoe.cut_card(turn)
-        case Scanned(message) if turn.state.rules.scanner == "shoe":
-            smart_shoe.follow(turn, message)
-        case Scanned(message):
-            plain_reader.read(turn, message)
-        case Bet():
+        case inputs.Scanned(message):
+            if type(message) is CutCard:
+                shoe.cut_card(turn)
+            else:
+                _TRACKERS[state.rules.scanner][0](turn, message)
+        case inputs.Bet():
             wagers.take_slip(turn, given)
         case Felt():
             camera.look(turn, given)
-        case Action():
+        case inputs.Action():
             remedies.act(turn, given)
-        case Correct():
-            remedies.correct(turn, given)
-        case LinkChanged(up):
-            outages.witnesses_changed(turn, link_up=up, camera_ok=witnesses.camera_ok)
-        case CameraChanged(ok):
-            outages.witnesses_changed(turn, link_up=witnesses.link_up, camera_ok=ok)
-        case DiskChanged(ok):
-            outages.disk_changed(turn, ok)
-        case Booted():
-            outages.boot(turn, given)
-        case Reconfigured(rules):
-            turn.emit(RulesQueued(rules))
-        case StudioChanged(ok):
-            outages.studio_changed(turn, ok)
-        case Stopping():
-            outages.go_blind(turn)
-        case Stalled():
-            close_betting(turn, "blind")
-            turn.emit(Marked("stalled"))
-        case TailLost():
-            outages.lose_tail(turn, given)
+        case inputs.Correct():
+            corrections.correct(turn, given)
+        case inputs.LinkChanged(up, why):
+            gaps.devices_changed(turn, "up" if up else why or "down", state.sight.camera_ok)
+        case inputs.CameraChanged(ok):
+            gaps.devices_changed(turn, state.sight.link, ok)
+        case inputs.Stalled(since_ms):
+            gaps.gap(turn, turn.now.steady_ms if since_ms is None else since_ms)
+        case inputs.Stopping():
+            gaps.go_blind(turn)
+        case inputs.DiskChanged(ok) | inputs.StudioChanged(ok):
+            store = "disk" if isinstance(given, inputs.DiskChanged) else "studio"
+            turn.sight(**{f"{store}_ok": ok})
+            if not ok:
+                close_betting(turn, store)
+        case inputs.Reconfigured(rules):
+            unopened = state.phase in ("waiting", "burning", "result") and not state.coup.took_bets
+            turn.emit(NewRules(rules, at_once=unopened))
+        case inputs.Booted():
+            restarts.boot(turn, given)
+        case inputs.TailLost():
+            restarts.lose_tail(turn, given)
 
 
 def _advance(turn: Turn) -> None:
     """Take every step that needs nobody's word."""
-    if turn.state.rules.scanner != "shoe":
-        plain_reader.place_waiting(turn)
-    if turn.state.coup.cards:
+    if turn.state.begun:
+        _TRACKERS[turn.state.rules.scanner][1](turn)
         review(turn)
-    if turn.state.coup.cards:
-        return
+        if turn.state.begun:
+            return
     shoe.end_shoe_if_spent(turn)
     state = turn.state
-    if state.coup.betting == "due" and not bar(state) and not delay(state):
-        open_betting(turn)
+    if state.phase == "waiting" and not bar(state) and not delay(state) and gaps.timely(turn):
+        if state.coup.doubts:
+            forgo_betting(turn, "blind")  # a card may be out already
+        else:
+            open_betting(turn)

@@ -1,55 +1,67 @@
-"""The dealer's next step, as keys into a language's catalogue."""
+"""The dealer's next step: the words, the place to mark, and the button that does it."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from controller.game.cards import points, total
-from controller.game.tableau import HAND_OF, Slot
+from controller.game.tableau import HAND_OF, SLOTS, Slot
+from controller.table import doubts
 from controller.table.betting import bar, delay
-from controller.table.checks import (
+from controller.table.facts import Result, Void
+from controller.table.findings import standing, stopping
+from controller.table.hands import (
+    FIRST_FOUR,
     Hands,
     complete_hands,
-    fault,
+    drawn_after,
     known_hands,
     result_of,
+    slots_to_turn,
     wanted_slot,
 )
-from controller.table.ending import awaited
-from controller.table.facts import Result, Void
-from controller.table.offers import hand_to_turn
-from controller.table.state import NOTHING, State
+from controller.table.inputs import ActionName
+from controller.table.notes import Doubt
+from controller.table.state import State
 
-Phase = Literal["idle", "burning", "betting", "dealing", "held", "result"]
+KEY_IN = ("say.unreadable-card", "say.missing-card", "say.camera-disagrees")
 
 
 class Prompt(NamedTuple):
-    """`say` is the instruction and `why` its reason. `slot` is the place to mark on the layout."""
+    """`say` is the instruction and `why` its reason, as keys into a language's catalogue."""
 
     say: str
     why: str | None = None
-    args: Mapping[str, str | int] = NOTHING
+    args: Mapping[str, str | int] = {}
     slot: Slot | None = None
-
-
-def phase(state: State) -> Phase:
-    coup = state.coup
-    if not state.sight.disk_ok:
-        return "held"
-    if coup.cards:
-        return "held" if coup.doubts or state.errors or fault(state) else "dealing"
-    if state.showing_result:
-        return "result"
-    if state.shoe.burning:
-        return "burning"
-    if coup.betting == "open":
-        return "betting"
-    return "dealing" if coup.closed_by in ("timer", "dealer", "card") else "idle"
+    gold: tuple[ActionName, ...] = ()  # the first of these that is on offer does what it says
 
 
 def prompt(state: State) -> Prompt:
     if not state.sight.disk_ok:
         return Prompt("say.stop", "why.disk")
+    if state.coup.raised(doubts.BROKEN):
+        return _about(Doubt(doubts.BROKEN.name))
     return _in_coup(state) if state.coup.cards else _between_coups(state)
+
+
+def key_slot(state: State) -> Slot | None:
+    """Where a keyed card goes: the place that the prompt marks, if it marks one."""
+    slot = prompt(state).slot or _next_place(state)
+    place = state.coup.cards.get(slot) if slot else None
+    return None if place and place.value and not (place.disputed and place.public) else slot
+
+
+def _next_place(state: State) -> Slot | None:
+    cards = state.coup.cards
+    if not cards:
+        return "banker_1" if state.kept else "player_1"
+    empty = [slot for slot in FIRST_FOUR if slot not in cards]
+    unknown = [slot for slot in SLOTS if slot in cards and cards[slot].value is None]
+    return next(iter(empty + unknown), None) or wanted_slot(state)
+
+
+def why(doubt: Doubt) -> str:
+    return doubt.cause.why or f"doubt.{doubt.cause.reason}"
 
 
 def announcement(ending: Result | Void) -> Prompt:
@@ -57,34 +69,45 @@ def announcement(ending: Result | Void) -> Prompt:
         return Prompt("say.void", "why.void")
     low, high = sorted((ending.player_total, ending.banker_total))
     args: dict[str, str | int] = {"high": high, "low": low}
-    why = "why.natural" if ending.natural else None
+    natural = "why.natural" if ending.natural else None
     if ending.winner == "tie":
-        return Prompt("say.tie", why, args)
-    return Prompt("say.wins", why, args | {"hand": ending.winner})
+        return Prompt("say.tie", natural, args)
+    return Prompt("say.wins", natural, args | {"hand": ending.winner})
+
+
+def _about(doubt: Doubt) -> Prompt:
+    slot = doubt.slot if doubt.cause.holds == "cards" else None
+    return Prompt(
+        doubt.cause.say, why(doubt), {"slot": slot} if slot else {}, slot, doubt.cause.gold
+    )
+
+
+def _key_in(slot: Slot) -> Prompt:
+    return Prompt("say.unreadable-card", "why.unreported", {"slot": slot}, slot)
 
 
 def _in_coup(state: State) -> Prompt:
-    coup = state.coup
-    to_turn = hand_to_turn(state)
-    found = fault(state)
+    cards, found, to_turn = state.coup.cards, standing(state), slots_to_turn(state)
+    stops = stopping(state, found)
     # Nobody can key in a card that is still face down.
-    if found and not (to_turn and found.reason == "unreadable-card"):
-        args = {"slot": found.slot} if found.slot else NOTHING
-        return Prompt(f"say.{found.reason}", f"why.{found.reason}", args, found.slot)
-    if coup.doubts and not found:
-        doubt = coup.doubts[0]
-        return Prompt("say.check", f"doubt.{doubt.reason}", slot=doubt.slot)
-    if state.errors:
+    if stops and not (to_turn and stops[0].cause is doubts.UNREADABLE):
+        return _about(stops[0])
+    if state.scanner.errors:
         return _scanner_error(state)
     if to_turn:
-        return Prompt("say.turn", None, {"hand": to_turn})
-    if hands := complete_hands(coup):
-        return _complete(state, hands)
-    if slot := wanted_slot(coup):
-        return _card_to(slot, known_hands(coup))
-    if any(dealt.sighted == "down" and not dealt.value for dealt in coup.cards.values()):
+        return Prompt("say.turn", None, {"hand": HAND_OF[to_turn[0]]}, gold=("turn",))
+    if hands := complete_hands(state.coup):
+        return _complete(hands, confirm=bool(found))
+    slot = _next_place(state)
+    unseeing = state.rules.has_device and not (state.listening or state.watching)
+    skipped = slot and slot not in cards and drawn_after(state.coup, slot)
+    if slot and (unseeing or skipped):
+        return _key_in(slot)
+    if slot and slot not in cards:
+        return _card_to(slot, known_hands(state.coup))
+    if any(place.face == "down" and not place.value for place in cards.values()):
         return Prompt("say.turn-cards")
-    if "banker_3" in coup.cards:
+    if "banker_3" in cards:
         return Prompt("say.no-more-cards", "why.verdict")
     return Prompt("say.follow-shoe", "why.withheld")
 
@@ -102,56 +125,68 @@ def _card_to(slot: Slot, hands: Hands | None) -> Prompt:
     return Prompt("say.card-to", "why.banker-draws", args | {"third": points(player[2])}, slot)
 
 
-def _complete(state: State, hands: Hands) -> Prompt:
+def _complete(hands: Hands, *, confirm: bool) -> Prompt:
     result = result_of(*hands)
     outcome = announcement(result)
-    if awaited(state) == "person":
-        return Prompt("say.confirm", outcome.say, outcome.args)
+    if confirm:
+        return Prompt("say.confirm", outcome.say, outcome.args, gold=("confirm",))
     if result.natural:
         return Prompt("why.natural", "why.verdict", outcome.args)
-    player, banker = hands
-    args = {"player": result.player_total, "banker": result.banker_total}
-    if len(banker) == 3:
+    if len(result.banker) == 3:
         return Prompt("say.no-more-cards", "why.verdict")
-    why = "why.both-stand" if len(player) == 2 else "why.banker-stands"
-    return Prompt("say.no-more-cards", why, args)
+    stands = "why.both-stand" if len(result.player) == 2 else "why.banker-stands"
+    args = {"player": result.player_total, "banker": result.banker_total}
+    return Prompt("say.no-more-cards", stands, args)
 
 
 def _scanner_error(state: State) -> Prompt:
-    code = state.errors[0]
-    return Prompt("say.clear-error", f"error.{code if 1 <= code <= 7 else 'other'}", {"code": code})
+    code = state.scanner.errors[0]
+    error = f"error.{code if 1 <= code <= 7 else 'other'}"
+    return Prompt("say.clear-error", error, {"code": code}, gold=("clear-error",))
 
 
 def _between_coups(state: State) -> Prompt:
-    shoe, coup = state.shoe, state.coup
-    if state.errors:
+    if state.scanner.errors:
         return _scanner_error(state)
-    if state.extras and state.rules.scanner != "shoe":
-        return Prompt("say.discard", "why.extra-card")
-    if state.showing_result and state.last and state.last.ending:
+    if state.extras and not state.rules.kind.runs_the_shoe:
+        return Prompt("say.discard", "why.extra-card", gold=("discard-extra",))
+    if state.phase == "result" and state.last and state.last.ending:
         return announcement(state.last.ending)
-    if shoe.ended:
-        return Prompt("say.shuffle", "why.shoe-ended")
-    if shoe.burning:
+    if state.shoe.ended:
+        return Prompt("say.shuffle", "why.shoe-ended", gold=("new-shoe",))
+    if state.phase == "burning":
         return _burn(state)
     if state.paused:
-        return Prompt("say.paused")
-    if coup.betting == "open":
-        last = "why.last-coup" if coup.number == shoe.last_coup else None
-        return Prompt("say.place-bets", last or (None if state.timer else "why.no-timer"))
-    waiting_on = delay(state)
-    if waiting_on == "blind" or (waiting_on and coup.betting == "due"):
-        return Prompt(f"say.{waiting_on}", f"why.{waiting_on}")
-    why = bar(state) or ("was-blind" if coup.closed_by == "blind" else "no-more-bets")
+        return Prompt("say.paused", gold=("resume",))
+    if state.phase != "betting":
+        return _before_the_first_card(state)
+    last = "why.last-coup" if state.coup.number == state.shoe.last_coup else None
+    reason = last or (None if state.timer else "why.no-timer")
+    return Prompt("say.place-bets", reason, gold=("close-betting",))
+
+
+def _before_the_first_card(state: State) -> Prompt:
+    waiting, barred = delay(state), bar(state)
+    if waiting == "blind":
+        return Prompt(
+            "say.blind", "why.undecodable" if state.sight.link == "undecodable" else "why.blind"
+        )
+    if state.phase == "waiting" and (waiting or not barred):
+        return Prompt(f"say.{waiting}", f"why.{waiting}") if waiting else Prompt("say.wait")
+    reason = barred or ("was-blind" if state.coup.closed_by == "blind" else "no-more-bets")
     if state.kept:
-        return Prompt("say.kept-card", f"why.{why}", slot="banker_1")
-    return Prompt("say.card-to", f"why.{why}", {"hand": "player"}, "player_1")
+        return Prompt("say.kept-card", f"why.{reason}", slot="banker_1")
+    if state.slips.terminals and state.scanner.adrift and not state.watching:
+        return _key_in("player_1")
+    return Prompt("say.card-to", f"why.{reason}", {"hand": "player"}, "player_1")
 
 
 def _burn(state: State) -> Prompt:
     shoe = state.shoe
     if shoe.burn_left:
-        return Prompt("say.burn", "why.burn", {"count": shoe.burn_left})
+        # Face-down cards cannot be keyed, so with no scanner the dealer says when they are gone.
+        gold: tuple[ActionName, ...] = () if state.sight.link_up else ("end-burn",)
+        return Prompt("say.burn", "why.burn", {"count": shoe.burn_left}, gold=gold)
     if shoe.burnt:
-        return Prompt("say.finish-burn", "why.burn-unread")
+        return Prompt("say.finish-burn", "why.burn-unread", gold=("end-burn",))
     return Prompt("say.show-burn-card", "why.burn")

@@ -1,21 +1,12 @@
 """A shoe's life: shuffle, burn, extra cards, cut card and reconciliation."""
 
-from controller.game.cards import Card, burn_count
+from controller.game.cards import Card, burn_count, points
+from controller.table import doubts
 from controller.table.betting import close_betting
-from controller.table.checks import cards_left, impossible
-from controller.table.ending import abandon, end_coup
-from controller.table.facts import (
-    BurnEnded,
-    CardBurnt,
-    Carried,
-    CutCardOut,
-    Extra,
-    ExtraOut,
-    ExtraSettled,
-    ShoeEnded,
-    ShoeStarted,
-    Void,
-)
+from controller.table.ending import abandon, end_coup, raise_doubt
+from controller.table.facts import CardBurnt, CutCardOut, ShoeEnded, ShoeStarted, Void
+from controller.table.findings import cards_left
+from controller.table.notes import BurnEnded, Carried, Extra, ExtraOut, ExtraSettled
 from controller.table.state import State
 from controller.table.turn import Turn
 
@@ -23,20 +14,10 @@ MOST_EXTRAS = 12
 
 
 def carried(state: State, shoe: int, *, whole: bool) -> Carried:
-    return Carried(
-        state.next_rules or state.rules,
-        state.seq,
-        state.ledger,
-        shoe,
-        whole,
-        state.sight,
-        state.dealer,
-        state.paused,
-        state.flags,
-        state.procedure,
-        state.table,
-        state.run,
-    )
+    counts = (state.seq, state.ledger, shoe, whole)
+    table = (state.sight, state.dealer, state.paused, state.flags)
+    origin = (state.procedure, state.table, state.run)
+    return Carried(state.next_rules or state.rules, *counts, *table, *origin)
 
 
 def start_shoe(turn: Turn, *, burning: bool, whole: bool = True, label: str = "") -> None:
@@ -46,7 +27,7 @@ def start_shoe(turn: Turn, *, burning: bool, whole: bool = True, label: str = ""
 
 
 def change_shoe(turn: Turn, label: str = "") -> None:
-    abandon(turn, "unfinished-coup", "the shoe was changed before this coup had a result")
+    abandon(turn, doubts.UNFINISHED, "the shoe was changed before this coup had a result")
     if not turn.state.shoe.ended:
         end_shoe(turn)
     start_shoe(turn, burning=turn.state.rules.burn != "none", label=label)
@@ -55,40 +36,40 @@ def change_shoe(turn: Turn, label: str = "") -> None:
 def stop_betting(turn: Turn, reason: str) -> None:
     """Slips do not pass from one shoe to another. A coup with neither slip nor card never began."""
     close_betting(turn, reason)
-    if turn.state.slips.terminals or turn.state.coup.committed:
+    if turn.state.slips.terminals or turn.state.begun:
         end_coup(turn, Void("shoe-changed"))
 
 
 def end_shoe(turn: Turn) -> None:
     stop_betting(turn, "shoe-ended")
     state = turn.state
-    shoe, coups = state.shoe, state.coup.number - 1
-    left = cards_left(state)
+    shoe, coups, left = state.shoe, state.coup.number - 1, cards_left(state)
     extras = len(state.extras) + (state.kept is not None)
     if left is not None and state.kept:
         left -= 1
-    counts = (shoe.dealt, shoe.burnt, shoe.discarded + extras, left)
+    counts = (shoe.dealt, len(shoe.burnt), shoe.discarded + extras, left)
     turn.emit(ShoeEnded(coups, *counts, shoe.whole, turn.chain), coups)
 
 
 def end_shoe_if_spent(turn: Turn) -> None:
     state = turn.state
     shoe = state.shoe
-    if shoe.ended:
-        return
-    if shoe.last_coup is not None and state.coup.number > shoe.last_coup:
-        end_shoe(turn)
-    elif state.rules.scanner != "shoe" and not shoe.suspect:
+    spent = shoe.last_coup is not None and state.coup.number > shoe.last_coup
+    if not (spent or state.rules.kind.runs_the_shoe or shoe.suspect):
         left = cards_left(state)
-        if left is not None and left + (state.kept is not None) < 4:
-            end_shoe(turn)
+        spent = left is not None and left + (state.kept is not None) < 4
+    if spent and not shoe.ended:
+        end_burn(turn)
+        end_shoe(turn)
+
+
+def last_coup_if_cut(state: State) -> int:
+    return state.coup.number - (not state.begun) + (state.rules.cut_card == "one-more")
 
 
 def cut_card(turn: Turn) -> None:
-    state = turn.state
-    if state.shoe.last_coup is None:
-        finishing = state.coup.number if state.coup.cards else state.coup.number - 1
-        turn.emit(CutCardOut(finishing + (state.rules.cut_card == "one-more")))
+    if turn.state.shoe.last_coup is None:
+        turn.emit(CutCardOut(last_coup_if_cut(turn.state)))
 
 
 def burn(turn: Turn, card: Card | None, left: int | None = None) -> None:
@@ -103,19 +84,31 @@ def burn(turn: Turn, card: Card | None, left: int | None = None) -> None:
 
 
 def end_burn(turn: Turn) -> None:
-    if turn.state.shoe.burning:
+    if turn.state.phase == "burning":
         turn.emit(BurnEnded())
 
 
 def count_check(turn: Turn, card: Card | None) -> None:
     """The card is not named, as it may be hidden."""
     state = turn.state
-    if card and not state.shoe.suspect and impossible(state, card):
-        detail = f"a card has come out more often than {state.rules.decks} decks allow"
-        if state.coup.cards:
-            turn.hold("impossible-card", detail)
-        else:
-            turn.report("impossible-card", detail)
+    decks = state.rules.decks
+    if card and decks and not state.shoe.suspect and _too_many(state, card, decks):
+        cause = doubts.IMPOSSIBLE_CARD if state.coup.cards else doubts.IMPOSSIBLE_SPARE
+        raise_doubt(turn, cause, f"a card has come out more often than {decks} decks allow")
+
+
+def _too_many(state: State, card: Card, decks: int) -> bool:
+    seen, on_table = state.shoe.seen, [place.value for place in state.coup.cards.values()]
+    if card[1] != "?":
+        return seen.get(card, 0) + on_table.count(card) > decks
+
+    # A recording may give a card's rank alone, or only that it counts nothing.
+    def alike(other: Card) -> bool:
+        return points(other) == 0 if card[0] == "0" else other[0] == card[0]
+
+    count = sum(copies for other, copies in seen.items() if alike(other))
+    count += sum(alike(other) for other in on_table if other)
+    return count > decks * (16 if card[0] == "0" else 4)
 
 
 def set_aside(turn: Turn, card: Card | None, *, seen: bool = False) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import Literal
 
 from controller.game.bets import exposure, returned
-from controller.table.facts import Marked, Result, Settlement, SlipAccepted, SlipRefused
+from controller.table.facts import Result, Settlement, SlipAccepted, SlipRefused
 from controller.table.inputs import Bet
+from controller.table.notes import Marked
 from controller.table.state import State
 from controller.table.turn import Turn
 
@@ -25,10 +26,7 @@ def _refusal(
     state: State, bet: Bet
 ) -> Literal["closed", "limit", "both-sides", "unknown-bet"] | None:
     rules = state.rules
-    if state.coup.betting != "open" or (bet.shoe, bet.coup) != (
-        state.shoe.number,
-        state.coup.number,
-    ):
+    if (state.phase, state.shoe.number, state.coup.number) != ("betting", bet.shoe, bet.coup):
         return "closed"
     if not bet.bets:
         return None
@@ -64,7 +62,7 @@ def _over_a_shared_limit(state: State, bet: Bet) -> bool:
     return exposure(offered, rules.pays) > rules.exposure_most
 
 
-def standing(state: State) -> list[SlipAccepted]:
+def standing_slips(state: State) -> list[SlipAccepted]:
     return [slip for seats in state.slips.terminals.values() for slip in seats.values()]
 
 
@@ -91,7 +89,7 @@ def settlements(
 
 def return_slips(turn: Turn) -> None:
     """Give the stakes back, though the coup goes on."""
-    if slips := standing(turn.state):
+    if slips := standing_slips(turn.state):
         for settlement in settlements(slips, None, "returned"):
             turn.emit(settlement)
         turn.emit(Marked("slips-returned"))

@@ -6,7 +6,7 @@ from controller.audit.coups import Coup
 from controller.audit.report.figures import Figures
 from controller.game.cards import DECK
 from controller.game.tableau import hands_of, lay_out
-from controller.table.checks import result_of
+from controller.table.hands import result_of
 from tests.support.browser import launch
 from tests.support.coups import NATURAL, TIE
 from tests.support.journals import Croupier

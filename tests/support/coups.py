@@ -4,7 +4,7 @@ import random
 
 from controller.game.cards import DECK
 from controller.game.tableau import hands_of, lay_out
-from controller.table.checks import result_of
+from controller.table.hands import result_of
 from firmware_protocol.messages import Drawn, Shown, Verdict
 
 # Cards in the order drawn.

@@ -45,11 +45,14 @@ MISHAPS = ("overdraw", "void", "correction", "restart", "wrong-verdict")
 
 
 class Croupier:
-    """`sections` are settings, laid over an Angel Eye table with no timers."""
+    """`sections` are settings, laid over an Angel Eye table with no timers.
+
+    With `keep_settings`, the folder's own settings file is used instead.
+    """
 
     journalled_settings = None
 
-    def __init__(self, folder, seed=1, **sections):
+    def __init__(self, folder, seed=1, keep_settings=False, **sections):
         document = {
             "table": {"id": "t1", "betting_seconds": 0, "result_seconds": 0},
             "scanner": {"port": "shoe"},
@@ -57,11 +60,13 @@ class Croupier:
         for name, keys in sections.items():
             document[name] = document.get(name, {}) | keys
         self.config = folder / "table.toml"
-        self.config.write_text("".join(f"{k} = {toml(v)}\n" for k, v in document.items()))
+        if not keep_settings:
+            self.config.write_text("".join(f"{k} = {toml(v)}\n" for k, v in document.items()))
         self.settings = load(self.config)
         self.path = self.settings.journal.path
         self.random = Random(seed)
-        self.encoder = PROTOCOLS[self.settings.scanner.protocol].encoder()
+        protocol = PROTOCOLS.get(self.settings.scanner.protocol)
+        self.encoder = protocol and protocol.encoder()
         self.lease, self.journal = Lease(self.path), Journal.open(self.path)
         self.journal.db.execute("PRAGMA synchronous = OFF")  # quick; no power cut is staged here
         self.keeper = Keeper(self.journal)
@@ -103,7 +108,7 @@ class Croupier:
     def boot(self):
         origin = (release(), None, PROCEDURE, self.settings.table.id, secrets.token_hex(8))
         booted = Booted(self.settings.rules(), 1000, self.journalled_settings, *origin)
-        self.take(booted, LinkChanged(up=True))
+        self.take(booted, *[LinkChanged(up=True)] * bool(self.encoder))
 
     def scan(self, *messages):
         frames = [self.encoder.encode(message) or [b""] for message in messages]
@@ -184,7 +189,7 @@ class Croupier:
 
     def _play(self, stock, slips, mishap):
         state = self.state
-        if state.showing_result:
+        if state.phase == "result":
             self.take(Tick(), seconds=state.rules.result_ms / 1000)
         for at in range(slips):
             side = self.random.choice(("player", "banker", "banker", "tie"))

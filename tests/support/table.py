@@ -16,7 +16,7 @@ from controller.table.inputs import (
 )
 from controller.table.offers import offered
 from controller.table.rules import HouseRules
-from controller.table.view import public_view
+from controller.table.view import console_view, public_view
 from controller.words import worded
 from firmware_protocol.messages import Read
 from tests.support.coups import shoe_messages
@@ -26,6 +26,8 @@ PAYS = {bet: pay_table(bet, "commission", {}) for bet in LIMITS}
 
 
 class Table:
+    may_break = False
+
     def __init__(self, **rules):
         self.rules = HouseRules(**{"burn": "none", "limits": LIMITS, "pays": PAYS} | rules)
         self.state, self.entries, self.ms = State(), [], 1_000_000
@@ -43,6 +45,8 @@ class Table:
     def give(self, given):
         self.state, entries = step(self.state, given, Moment(self.ms, self.ms))
         self.entries += entries
+        broken = [entry for entry in entries if getattr(entry.fact, "name", "") == "broken"]
+        assert self.may_break or not broken, broken
         return entries
 
     def wait(self, seconds):
@@ -75,6 +79,15 @@ class Table:
     def act(self, name, **details):
         assert self.attempt(name, **details) is None, f"{name} is not among {self.actions}"
 
+    def key(self, cards, **details):
+        for card in cards.split():
+            self.act("key-card", card=card, **details)
+
+    def unplug(self, seconds):
+        self.give(LinkChanged(up=False))
+        self.wait(seconds)
+        self.give(LinkChanged(up=True))
+
     def bet(self, terminal="a", seat=1, **bets):
         place = (self.state.shoe.number, self.state.coup.number)
         fact = self.give(Bet(terminal, len(self.entries), *place, seat, bets))[-1].fact
@@ -98,6 +111,10 @@ class Table:
     @property
     def view(self):
         return public_view(self.state)
+
+    @property
+    def console(self):
+        return console_view(self.state)
 
     @property
     def phase(self):

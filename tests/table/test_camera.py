@@ -50,6 +50,7 @@ def test_a_scanner_that_drops_out_changes_no_result(scanner, out, back):
         table.see(**felt(SIX_CARDS, at + 1))
     assert (table.results, len(table.events("card"))) == ([SIX], 6)
     table.see()
+    table.wait(1)
     assert table.phase == "betting"
 
 
@@ -140,3 +141,54 @@ def test_betting_closes_only_when_both_witnesses_are_gone():
     assert table.bet(player=100) == "accepted"
     table.give(CameraChanged(ok=False))
     assert table.bet(player=100) == "closed"
+
+
+@pytest.mark.parametrize("scanner", ["shoe", "reader", "none"])
+@pytest.mark.parametrize("withheld", [False, True])
+@pytest.mark.parametrize("back", ["9S 2D KH 3C", "KH 3C 9S 2D"])
+def test_cards_may_leave_the_felt_for_a_squeeze_and_come_back_in_either_order(
+    scanner, withheld, back
+):
+    table, messages = watched(scanner, reveal="hands"), shoe_messages(NATURAL, withheld)
+    table.bet(player=100)
+    table.scan(*{"shoe": messages[:4], "reader": map(m.Read, NATURAL.split()), "none": []}[scanner])
+    table.see(**dict.fromkeys(felt(NATURAL), "down"))
+    table.see()
+    table.wait(20)
+    table.see(**{slot: card for slot, card in felt(back).items() if "player" in slot})
+    table.see(**felt(back))
+    table.scan(*messages[4:] * (scanner == "shoe"))
+    assert (table.reasons(), table.returns) == ([], [{"player": 200}])
+    assert sorted(table.results[0].split()) == sorted(f"{NATURAL} /".split())
+
+
+def test_other_cards_than_those_that_were_lifted_are_another_coup():
+    table = watched("none")
+    table.see(**felt(SIX_CARDS, 4))
+    table.see()
+    table.see(**felt(NATURAL))
+    assert (table.reasons("void"), table.results) == (["unfinished-coup"], ["9S KH / 2D 3C"])
+
+
+def test_cards_that_come_back_after_their_result_begin_no_coup():
+    table, messages = watched("shoe"), shoe_messages(NATURAL)
+    table.scan(*messages[:4])
+    table.see(**dict.fromkeys(felt(NATURAL), "down"))
+    table.see()
+    table.scan(messages[4])
+    table.wait(2)
+    table.see(**felt(NATURAL))
+    assert (len(table.results), len(table.events("card")), table.reasons()) == (1, 4, [])
+
+
+@pytest.mark.parametrize("ending", ["void", "result"])
+def test_the_camera_checks_the_coup_after_one_that_ended_on_an_empty_felt(ending):
+    table = watched("shoe")
+    table.scan(*shoe_messages(NATURAL)[:4])
+    if ending == "void":
+        table.act("void")
+    table.scan(shoe_messages(NATURAL)[4])
+    table.wait(2)
+    table.deal(SIX_CARDS)
+    table.see(**felt(SIX_CARDS) | {"player_3": "7H"})
+    assert table.reasons() == ["camera-disagrees"]

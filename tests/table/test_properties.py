@@ -81,7 +81,7 @@ class AnyTable(RuleBasedStateMachine):
     @rule(some=st.lists(cards.map(m.Read) | reader_mishaps | cards.map(m.Read), max_size=6))
     def reader_reads(self, some):
         for message in some:
-            burning = self.table.state.shoe.burning and isinstance(message, m.Read)
+            burning = self.table.state.phase == "burning" and isinstance(message, m.Read)
             self.table.scan(m.Read(message.card[0] + "C") if burning else message)
 
     @precondition(lambda self: self.table.rules.camera)
@@ -187,7 +187,7 @@ class AnyTable(RuleBasedStateMachine):
         for name in ("turn", "turn", "confirm"):
             table.attempt(name)
         assert table.results == ["9S KH / 2D 3C"]
-        if table.state.coup.betting != "open":
+        if table.state.phase != "betting":
             table.act("open-betting")
         assert table.bet(player=100) == "accepted"
 

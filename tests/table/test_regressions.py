@@ -20,17 +20,6 @@ from tests.support.coups import NATURAL, TIE, shoe_messages
 from tests.support.table import Table
 
 
-def unplug(table, seconds):
-    table.give(LinkChanged(up=False))
-    table.wait(seconds)
-    table.give(LinkChanged(up=True))
-
-
-def key(table, cards):
-    for card in cards.split():
-        table.act("key-card", card=card)
-
-
 def test_betting_never_opens_again_once_a_card_has_been_out():
     table = Table(scanner="reader")
     table.read("9S")
@@ -55,7 +44,7 @@ def test_a_first_card_that_the_scanner_missed_and_the_dealer_keyed(first, return
         table.act("close-betting")
     elif first == "unplug":
         table.give(LinkChanged(up=False))
-    key(table, NATURAL)
+    table.key(NATURAL)
     table.act("confirm")
     assert table.returns == [{"player": returned}]
 
@@ -63,19 +52,19 @@ def test_a_first_card_that_the_scanner_missed_and_the_dealer_keyed(first, return
 def test_a_blind_spell_excuses_no_card_missed_after_betting_opened_again():
     table = Table()
     table.bet(player=100)
-    unplug(table, 20)
+    table.unplug(20)
     table.act("open-betting")
     table.scan(m.Lost(1), *shoe_messages(NATURAL, withheld=True)[1:])
     assert table.returns == [{"player": 100}]
 
 
 @pytest.mark.parametrize(
-    ("seconds", "vouched", "results"), [(5, False, 2), (20, False, 1), (20, True, 2)]
+    ("seconds", "vouched", "results"), [(0.1, False, 1), (20, False, 1), (20, True, 2)]
 )
-def test_a_coup_may_have_begun_while_a_plain_reader_was_long_away(seconds, vouched, results):
+def test_a_coup_may_have_begun_while_a_plain_reader_was_away(seconds, vouched, results):
     table = Table(scanner="reader")
     table.read(NATURAL)
-    unplug(table, seconds)
+    table.unplug(seconds)
     if vouched:
         table.act("open-betting")
     table.read(TIE)
@@ -136,7 +125,7 @@ def test_a_result_does_not_wait_for_a_camera_that_has_said_it_is_unsure():
 def test_betting_does_not_open_by_itself_when_sight_returns_after_a_keyed_coup():
     table = Table()
     table.give(LinkChanged(up=False))
-    key(table, NATURAL)
+    table.key(NATURAL)
     table.act("confirm")
     table.wait(8)
     table.give(LinkChanged(up=True))
@@ -208,15 +197,14 @@ def test_a_flapping_link_is_one_blind_spell():
 
 
 @pytest.mark.parametrize(("glimpse", "phase"), [(1, "held"), (5, "betting")])
-def test_two_blind_spells_between_coups_add_up_for_a_plain_reader(glimpse, phase):
-    table = Table(scanner="reader", confirm=False)
-    table.read(NATURAL)
-    table.wait(5)
-    unplug(table, 9)
+def test_two_outages_with_only_a_glimpse_between_them_add_up(glimpse, phase):
+    table = Table()
+    table.bet(player=100)
+    table.unplug(9)
     table.wait(glimpse)
-    unplug(table, 9)
+    table.unplug(9)
     table.wait(2)
-    table.read(TIE)
+    table.deal(TIE)
     assert table.phase == phase
 
 

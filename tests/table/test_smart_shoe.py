@@ -205,7 +205,9 @@ def test_going_blind_closes_betting_and_slips_stand():
     table.give(LinkChanged(up=True))
     assert table.bet(player=200) == "closed"
     table.deal(NATURAL)
-    assert (table.returns, table.phase) == ([{"player": 200}], "betting")
+    assert (table.returns, table.phase) == ([{"player": 200}], "idle")
+    table.wait(1)
+    assert table.phase == "betting"
 
 
 @either_mode

@@ -5,8 +5,16 @@ from dataclasses import replace
 import pytest
 
 from controller.game.bets import pay_table
-from controller.table.inputs import Bet, Correct, DiskChanged, Past, Stalled
-from controller.table.wagers import standing
+from controller.table.inputs import (
+    Bet,
+    Correct,
+    DiskChanged,
+    Past,
+    Reconfigured,
+    Stalled,
+    StudioChanged,
+)
+from controller.table.wagers import standing_slips
 from tests.support.coups import BANKER_WINS, NATURAL, TIE
 from tests.support.table import PAYS, Table
 
@@ -99,7 +107,7 @@ def test_a_slip_keeps_the_pay_table_that_it_was_accepted_under():
 def test_a_correction_settles_again_and_mends_the_scoreboard():
     table = Table()
     table.bet(player=100)
-    slips = tuple(standing(table.state))
+    slips = tuple(standing_slips(table.state))
     table.deal(NATURAL)
     seq = table.events("result")[0]["seq"]
     table.give(Correct(1, 1, "misread", ("2S", "3H", "AD"), ("7D", "KC"), past=Past(seq, 0, slips)))
@@ -129,3 +137,41 @@ def test_an_unsound_correction_is_declined(change, reason):
     table.deal(NATURAL)
     entries = table.give(replace(Correct(1, 1, "why", past=Past(8)), **change))
     assert [entry.fact.reason for entry in entries] == [reason]
+
+
+def test_a_correction_that_changes_nothing_is_declined():
+    table, hands = Table(), (("9S", "KH"), ("2D", "3C"))
+    table.deal(NATURAL)
+    entries = table.give(Correct(1, 1, "why", *hands, past=Past(8, hands=hands)))
+    assert [entry.fact.reason for entry in entries] == ["invalid"]
+
+
+@pytest.mark.parametrize("in_the_pause", [False, True])
+def test_new_limits_apply_from_the_next_coup(in_the_pause):
+    table = Table(result_ms=1000)
+    change = Reconfigured(replace(table.rules, limits={"player": (500, 900)}))
+    if not in_the_pause:
+        table.give(change)
+    assert table.bet(player=100) == "accepted"
+    table.deal(NATURAL)
+    if in_the_pause:
+        table.give(change)
+    table.wait(1)
+    assert (table.bet(player=100), table.bet(player=500)) == ("limit", "accepted")
+
+
+def test_a_side_bet_closes_after_its_last_coup():
+    table = Table(last_coups={"tie": 1})
+    assert table.bet(tie=100) == "accepted"
+    table.deal(NATURAL)
+    assert (table.bet(tie=100), table.bet(player=100)) == ("closed", "accepted")
+
+
+def test_no_bets_are_taken_while_the_studios_database_is_away():
+    table = Table()
+    table.give(StudioChanged(ok=False))
+    table.deal(NATURAL)
+    assert (len(table.results), table.bet(player=100)) == (1, "closed")
+    assert table.prompt.endswith("database cannot be reached")
+    table.give(StudioChanged(ok=True))
+    assert table.bet(player=100) == "accepted"

@@ -52,6 +52,6 @@ def play_capture(
         raise CannotRun(f"{recording.path}: none of its bytes decode as {protocol}; {advice}")
     if reader:
         reader.end()
-    if rig.state.coup.final:
+    if rig.state.coup.finished:
         rig.void()
     report.end(rig.place, damaged=decoder.damaged)

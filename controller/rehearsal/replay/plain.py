@@ -5,7 +5,8 @@ Only time shows where a coup begins. After a mishap, no card is placed until a l
 
 from controller.rehearsal.replay.report import Report
 from controller.rehearsal.replay.rig import Rig
-from controller.table.checks import complete_hands
+from controller.table.findings import reasons_held
+from controller.table.hands import complete_hands
 from firmware_protocol import messages as m
 
 _BETWEEN_COUPS_MS = 10_000
@@ -64,7 +65,7 @@ class PlainReader:
             rig.act("new-shoe")
         rig.scan(message)
         coup = rig.state.coup
-        held = {doubt.reason for doubt in coup.doubts}
+        held = reasons_held(rig.state)
         if held - {"impossible-card"} or not all(dealt.value for dealt in coup.cards.values()):
             self._lose_place("a card may be missing")
         elif held and complete_hands(coup):

@@ -10,7 +10,8 @@ from controller.rehearsal.recordings.items import Burn, Item, NewShoe
 from controller.rehearsal.replay.report import Report
 from controller.rehearsal.replay.rig import Rig
 from controller.rehearsal.simulator.script import Beat, burn_beats, coup_beats, verdict_of
-from controller.table.checks import complete_hands
+from controller.table.findings import reasons_held
+from controller.table.hands import complete_hands
 from controller.table.rules import HouseRules
 from firmware_protocol import PROTOCOLS, Codes
 from firmware_protocol import messages as m
@@ -88,7 +89,7 @@ class _Dealer:
 
     def _settle(self, coup: Coup) -> None:
         held = self.rig.state.coup
-        miscounted = {doubt.reason for doubt in held.doubts} == {"impossible-card"}
+        miscounted = reasons_held(self.rig.state) == {"impossible-card"}
         if miscounted and complete_hands(held) and not _WHOLE.issuperset(coup.laid.values()):
             # Too many of one rank faults the shoe, and no one card: the coup itself is sound.
             self._report.blame_the_record()

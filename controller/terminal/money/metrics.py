@@ -34,7 +34,9 @@ class Metrics(Collector):
         for answer, count in ({"accepted": 0, "wallet": 0} | cashier.answers).items():
             bets.add_metric([answer], count)
         yield from (waiting, stuck, oldest, online, bets)
-        yield GaugeMetricFamily(f"{PREFIX}broker_up", "Whether it is connected.", terminal.linked.up)
+        yield GaugeMetricFamily(
+            f"{PREFIX}broker_up", "Whether it is connected.", terminal.linked.up
+        )
         yield CounterMetricFamily(
             f"{PREFIX}wallet_failures", "Calls with no good answer.", cashier.transfers.failures
         )

@@ -1,0 +1,118 @@
+"""Gaps: times in which a card could have gone by unseen, or been stamped late.
+
+A restart, a stall, a lost link and a damaged message all come here. Betting closes, nothing is
+judged by its time for a moment, and a person checks the coup if a card may be missing.
+"""
+
+from controller.table import doubts
+from controller.table.betting import close_betting, forgo_betting
+from controller.table.doubts import Cause
+from controller.table.ending import raise_doubt
+from controller.table.notes import Gap
+from controller.table.rules import SAFE_BLIND_MS
+from controller.table.state import State
+from controller.table.turn import Turn
+
+SETTLE_MS = 1000  # what was kept waiting arrives within this time
+GLIMPSE_MS = 2000
+
+
+def timely(turn: Turn) -> bool:
+    """Whether this input's time can be trusted."""
+    gap = turn.state.sight.gap
+    return gap is None or gap.until_ms is None or turn.now.steady_ms - gap.until_ms >= SETTLE_MS
+
+
+def last_sighted(state: State, now_ms: int) -> int:
+    """A link that opens, says nothing and soon drops never gave the table its sight back."""
+    gap = state.sight.gap
+    if gap is None:
+        return now_ms
+    if gap.until_ms is None:
+        return gap.since_ms
+    heard = [
+        coup.heard_ms for coup in (state.coup, state.last) if coup and coup.heard_ms is not None
+    ]
+    ended = now_ms - gap.until_ms >= GLIMPSE_MS or any(at >= gap.until_ms for at in heard)
+    return now_ms if ended else gap.since_ms
+
+
+def gap(turn: Turn, since_ms: int, hides: Cause | None = None, detail: str = "") -> None:
+    """A gap has just ended. `hides` is the doubt to raise if it may hide a card."""
+    state = turn.state
+    if not state.sight.blind:
+        since_ms = min(since_ms, last_sighted(state, turn.now.steady_ms))
+        turn.sight(gap=Gap(since_ms, turn.now.steady_ms))
+    close_betting(turn, str(hides.reason) if hides else "blind")
+    if hides:
+        turn.track(adrift=True)
+        raise_doubt(turn, hides, detail)
+
+
+def go_blind(turn: Turn) -> None:
+    state = turn.state
+    if not (state.paused or state.shoe.ended):
+        forgo_betting(turn, "blind")
+
+
+def devices_changed(turn: Turn, link: str, camera_ok: bool) -> None:
+    state, now_ms = turn.state, turn.now.steady_ms
+    old, led = state.sight, camera_leads(state)
+    if (link, camera_ok) == (old.link, old.camera_ok):
+        return
+    # Any cards that a returning camera finds came out unseen, and the scanner must answer for them.
+    unseen = camera_ok and not old.camera_ok and state.rules.kind.fitted and not state.coup.cards
+    blind, back = link != "up" and not camera_ok, link == "up" and not old.link_up
+    spell, since_ms = old.gap, last_sighted(state, now_ms)
+    if blind:
+        spell = Gap(since_ms, None)
+    elif old.blind or back:
+        # Bytes that did not decode may have been cards, even at a table that has dealt none.
+        at_stake = state.has_dealt or state.slips.terminals or old.link not in ("up", "down")
+        spell = Gap(since_ms, now_ms) if at_stake else None
+    turn.sight(link=link, camera_ok=camera_ok, felt="stale" if unseen else old.felt, gap=spell)
+
+    if blind:
+        go_blind(turn)
+        if state.coup.cards and not state.coup.raised(doubts.BLIND):
+            raise_doubt(turn, doubts.BLIND)
+    elif old.blind and spell:
+        _see_again(turn, since_ms)
+    elif link != "up" and not turn.state.watching:
+        close_betting(turn, "blind")
+    elif led and not camera_ok:
+        gap(turn, now_ms, doubts.SHORT_GAP, "the camera failed while it stood in for the reader")
+    if back and turn.state.phase in ("closed", "dealing", "held"):
+        turn.track(adrift=True)
+
+
+def _see_again(turn: Turn, since_ms: int) -> None:
+    state, length_ms = turn.state, turn.now.steady_ms - since_ms
+    if state.phase == "waiting":
+        go_blind(turn)  # the last coup was keyed in, and this one may have begun since
+    kind = state.rules.kind
+    # One card that was missed between coups would put every later card in the wrong place.
+    miscounts = kind.is_counted and not state.watching and not state.shoe.ended
+    if state.coup.finished or not (state.coup.cards or state.slips.terminals or miscounts):
+        return
+    if length_ms > SAFE_BLIND_MS and (state.coup.cards or state.slips.terminals):
+        gap(turn, since_ms, doubts.LONG_GAP)
+    elif length_ms > kind.recovers_ms and not state.watching:
+        gap(turn, since_ms, doubts.SHORT_GAP)
+
+
+def camera_leads(state: State) -> bool:
+    """A reader that has missed a card can no longer tell which card it is reading."""
+    cards = state.coup.cards.values()
+    if not (state.watching and cards and state.rules.kind.is_counted):
+        return False
+    return not state.listening or any(place.missed for place in cards)
+
+
+def doubt_stale_start(turn: Turn) -> None:
+    """A link that comes back may bring what it had kept, of coups that ended without it."""
+    last = turn.state.last
+    if last and not timely(turn):
+        unheard = any("draw" not in place.readings for place in last.cards.values())
+        if unheard or last.raised(doubts.STALE):
+            raise_doubt(turn, doubts.STALE)

@@ -1,0 +1,75 @@
+"""Starting again: after a stop, after another release, or with the journal's tail lost."""
+
+from dataclasses import replace
+
+from controller.table import doubts
+from controller.table.betting import forgo_betting
+from controller.table.ending import raise_doubt
+from controller.table.facts import Irregularity, ShoeStarted
+from controller.table.gaps import gap, go_blind
+from controller.table.inputs import Booted, TailLost
+from controller.table.notes import Configured, Gap, Marked, Sight, Tracking
+from controller.table.rules import SAFE_BLIND_MS
+from controller.table.shoe import carried, start_shoe
+from controller.table.state import Checkpoint
+from controller.table.turn import Turn
+
+# A record kept elsewhere can lag the numbers that were really sent.
+SEQ_MARGIN = 10_000
+LEDGER_MARGIN = 1_000_000
+
+
+def boot(turn: Turn, booted: Booted) -> None:
+    rules, state = booted.rules, turn.state
+    taking_over = state.shoe.number and state.procedure != booted.procedure
+    if taking_over:
+        # Only facts pass between procedures: not what the other one suspected or was waiting for.
+        coup, felt = (
+            state.coup._replace(doubts=()),
+            Sight(felt="occupied" if state.begun else "stale"),
+        )
+        state = state._replace(
+            coup=coup, sight=felt, scanner=Tracking(), procedure=booted.procedure
+        )
+        turn.emit(Checkpoint(state))
+    turn.emit(Configured(rules, booted.procedure, booted.table, booted.run))
+    blind_ms = SAFE_BLIND_MS + 1 if booted.blind_ms is None else booted.blind_ms
+    spell = Gap(turn.now.steady_ms - blind_ms, None) if rules.has_device else None
+    turn.emit(Sight(felt=state.sight.felt, gap=spell))
+    if not state.shoe.number:
+        # The table may be switched on in mid-shoe, unless it has only the count to go by.
+        counts = rules.kind.is_counted or not rules.has_device
+        start_shoe(turn, burning=counts and rules.burn != "none", whole=rules.kind.is_counted)
+        return
+    if state.phase == "result":
+        turn.emit(Marked("timer-over"))
+    go_blind(turn)
+    if taking_over and state.begun:
+        raise_doubt(turn, doubts.IMPOSSIBLE_CARD if state.shoe.suspect else doubts.UPGRADED)
+
+
+def lose_tail(turn: Turn, lost: TailLost) -> None:
+    """Jump past every number that may have been used: `seq`, ledger line and shoe.
+
+    The coup on the table is not voided, since its result may be among what was lost.
+    """
+    state = turn.state
+    number = max(state.shoe.number, lost.shoe) + 1
+    carry = replace(
+        carried(state, number, whole=False),
+        sight=replace(state.sight, felt="stale"),  # those cards may have had their result
+        seq=max(state.seq, lost.seq) + SEQ_MARGIN,
+        ledger=max(state.ledger, lost.ledger) + LEDGER_MARGIN,
+    )
+    turn.emit(carry, 1, number)
+    detail = (
+        f"the journal had reached seq {lost.seq}, and has lost its tail; shoe {state.shoe.number} "
+        f"is cut off at coup {state.coup.number}, and numbers jump so that none is used twice"
+    )
+    turn.emit(Irregularity("journal-tail-lost", detail, unsent=lost.unsent))
+    turn.emit(ShoeStarted(state.rules.decks, state.phase == "burning" and not state.shoe.burnt))
+    if state.begun or state.phase == "closed":
+        forgo_betting(turn, "blind")
+    if state.rules.kind.is_counted and lost.sound_record:
+        detail = "the reader's place in the coup was lost with the journal's tail"
+        gap(turn, turn.now.steady_ms, doubts.SHORT_GAP, detail)

@@ -1,0 +1,133 @@
+"""The overhead camera: a check on the scanner, and its stand-in."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from controller.game.felt import Box, Felt
+from controller.game.tableau import SLOTS, Slot
+from controller.table import doubts
+from controller.table.betting import close_betting
+from controller.table.dealing import PARTNER, begin_coup, saw
+from controller.table.ending import abandon, dispute, raise_doubt
+from controller.table.facts import Pictured, Reading, Result
+from controller.table.hands import place_name
+from controller.table.notes import Queued
+from controller.table.state import Coup, State
+from controller.table.turn import Turn
+
+
+def look(turn: Turn, felt: Felt) -> None:
+    state = turn.state
+    if not state.sight.camera_ok:
+        return
+    if not felt.boxes:
+        turn.sight(felt="clear")
+    elif state.sight.felt == "stale":
+        _look_back(turn, felt)
+    elif not state.coup.cards and _no_new_coup(state, felt):
+        close_betting(turn, "card")
+        turn.sight(felt="stale")
+        _look_back(turn, felt)
+    else:
+        _look(turn, felt)
+
+
+def _no_new_coup(state: State, felt: Felt) -> bool:
+    """The cards are shown between shoes, or are the last coup's, laid down after its result."""
+    if state.sight.felt == "owed" and state.last:
+        boxes = _in_order(state.last, felt).values()
+        return state.listening or all(box.card and not _differs(state.last, box) for box in boxes)
+    return state.phase == "burning" or state.shoe.ended
+
+
+def _differs(coup: Coup, box: Box) -> bool:
+    return bool(box.card) and (box.slot not in coup.cards or coup.cards[box.slot].value != box.card)
+
+
+def _in_order(coup: Coup, felt: Felt) -> dict[Slot, Box]:
+    """Each box by its place. A hand's first two change places if that is how they are known."""
+    seen = {box.slot: box.card for box in felt.boxes}
+    swapped: set[Slot] = set()
+    for box in felt.boxes:
+        other = PARTNER.get(box.slot)
+        if other is None or other not in coup.cards or not _differs(coup, box):
+            continue
+        if coup.cards[other].value == box.card != seen.get(other):
+            swapped |= {box.slot, other}
+    boxes = [replace(b, slot=PARTNER[b.slot]) if b.slot in swapped else b for b in felt.boxes]
+    return {box.slot: box for box in boxes}
+
+
+def _look_back(turn: Turn, felt: Felt) -> None:
+    """The last coup's cards are still down, unless the camera missed their clearing."""
+    state = turn.state
+    coup, last = state.coup, state.last
+    if (
+        state.slips.terminals
+        and state.phase not in ("betting", "waiting")
+        and not state.sight.link_up
+    ):
+        raise_doubt(turn, doubts.LONG_GAP, "cards are down that the table did not see dealt")
+    if coup.cards or coup.closed_by == "blind" or not (last and isinstance(last.ending, Result)):
+        return
+    if felt.picture:
+        turn.emit(Pictured(felt.picture, felt.picture_hash), last.number)
+    for slot, box in _in_order(last, felt).items():
+        # A reading that a person has already ruled on is no news.
+        ruled_on = slot in last.cards and last.cards[slot].word("look") == box.card
+        if _differs(last, box) and not ruled_on:
+            dispute(turn, f"the camera sees {place_name(slot)} as {box.card}")
+
+
+def _look(turn: Turn, felt: Felt) -> None:
+    state = turn.state
+    if state.lifted and not (state.rules.kind.gives_verdict and state.listening):
+        seen = {slot: place.word("look") for slot, place in state.coup.cards.items()}
+        back = _in_order(state.coup, felt).values()
+        if any(box.card and seen.get(box.slot) not in (None, box.card) for box in back):
+            abandon(turn, doubts.UNFINISHED, "new cards were dealt before this coup had a result")
+    turn.sight(felt="occupied")
+    if not turn.state.coup.cards:
+        begin_coup(turn)
+    if felt.picture:
+        turn.emit(Pictured(felt.picture, felt.picture_hash))
+    state = turn.state
+    boxes = _in_order(state.coup, felt)
+    for slot in SLOTS:
+        if slot in boxes:
+            if left := _misplaced(state, boxes, slot):
+                detail = f"{place_name(left)} is not in its box, and another box is filled"
+                raise_doubt(turn, doubts.WRONG_BOX, detail, slot)
+            _see(turn, boxes[slot])
+
+
+def _misplaced(state: State, boxes: Mapping[Slot, Box], slot: Slot) -> Slot | None:
+    """The place of a drawn card that seems to lie in this box instead of its own."""
+    cards = state.coup.cards
+    vacant = [at for at, place in cards.items() if "draw" in place.readings and at not in boxes]
+    if slot not in cards:
+        return vacant[-1] if vacant and state.sight.link_up else None
+    if cards[slot].face or not state.rules.kind.is_counted:
+        return None
+    # One card that a reader read twice, moved from box to box, would be seen in both.
+    return next(
+        (at for at in vacant if cards[at].face and cards[at].value == cards[slot].value), None
+    )
+
+
+def _see(turn: Turn, box: Box) -> None:
+    coup = turn.state.coup
+    place = coup.cards.get(box.slot)
+    reading = Reading(box.slot, "camera", box.face, box.card, () if box.card else box.guesses)
+    if place is None and coup.queued:
+        # The reader had this card already, and was waiting to learn its place.
+        turn.emit(Queued(coup.queued[1:]))
+        saw(turn, Reading(box.slot, "scanner", "draw", coup.queued[0]))
+    if place and (earlier := place.word("look")):
+        if place.disputed or box.card in (None, earlier):
+            return
+        if earlier == place.value and not place.word("show", "draw", "key"):
+            detail = f"{place_name(box.slot)}: the camera read {earlier}, then {box.card}"
+            raise_doubt(turn, doubts.CAMERA_CHANGED, detail, box.slot)
+    if not place or place.readings.get("look") != reading:
+        saw(turn, reading)
