@@ -102,10 +102,6 @@ class Books:
         clause = "seat = ? AND table_id = ? AND shoe = ? AND coup = ? AND NOT superseded"
         return next(iter(self.slips(f"{clause} ORDER BY id DESC LIMIT 1", seat, *place)), None)
 
-    def recent(self, seat: int, most: int) -> list[Slip]:
-        clause = "seat = ? AND bets != '{}' AND NOT superseded ORDER BY id DESC LIMIT ?"
-        return self.slips(clause, seat, most)
-
     def _requests(self, clause: str, *values: object) -> list[Request]:
         query = f"SELECT reference, slip, bets, sent, answer FROM requests WHERE {clause}"
         return [
@@ -134,12 +130,6 @@ class Books:
 
     def owing(self) -> list[Slip]:
         return self.slips("id IN (SELECT slip FROM transfers WHERE status = 'owed')")
-
-    def credited(self, slip: int) -> int:
-        """How much of what the slip returned the wallet has had."""
-        query = """SELECT amount FROM transfers
-            WHERE slip = ? AND status = 'done' AND name GLOB '*-settlement-*'"""
-        return sum(amount for (amount,) in self._rows(query, slip))
 
     # A bet
 
@@ -254,8 +244,8 @@ class Books:
         # A table that has lost data may settle other stakes than it last accepted. Its word stands.
         bets = named.bets if named else slip.bets
         amount = total(returned) - total(slip.returned) + total(slip.bets) - total(bets)
-        query = "UPDATE slips SET bets = ?, returned = ?, revision = ? WHERE id = ?"
-        self._row(query, json.dumps(bets), json.dumps(returned), revision, slip.id)
+        query = "UPDATE slips SET bets = ?, returned = ?, revision = ?, time = ? WHERE id = ?"
+        self._row(query, json.dumps(bets), json.dumps(returned), revision, self.clock(), slip.id)
         if amount or slip.returned is None:
             # The name is the same each time, so books put back from a copy pay nothing twice.
             first = self._requests("slip = ? ORDER BY rowid LIMIT 1", slip.id)[0].reference

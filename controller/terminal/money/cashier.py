@@ -9,7 +9,7 @@ had is rolled back. One that it may have had is sent again, and gets the table's
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Collection, Coroutine
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
@@ -17,6 +17,7 @@ from weakref import WeakValueDictionary
 from controller.mqtt.messages import Accepted, State
 from controller.terminal.client import Terminal
 from controller.terminal.money.books import Bets, Books, Place, Request, Slip, total
+from controller.terminal.money.terms import takes
 from controller.terminal.money.transfers import Transfers
 from controller.terminal.money.wallet import Wallet
 from controller.terminal.updates import Bookmark, Changed, Settled, StartedOver, Update
@@ -36,14 +37,15 @@ class Wish(NamedTuple):
     id: str | int
     place: Place
     bets: Bets
+    currency: str | None = None  # play money has none, and is taken at any table
     may_debit: bool = True
 
 
 class Cashier:
-    """`changed` gets each seat whose balance or slips have changed."""
+    """`changed` gets a seat whose money has changed, and the slip concerned if there is one."""
 
     def __init__(
-        self, books: Books, wallet: Wallet, terminal: Terminal, changed: Callable[[int], None]
+        self, books: Books, wallet: Wallet, terminal: Terminal, changed: Callable[[int, int | None], None]
     ) -> None:
         self.books, self.terminal, self._changed = books, terminal, changed
         self.transfers = Transfers(books, wallet, self._spawn, self.note_balance)
@@ -51,7 +53,7 @@ class Cashier:
         self.balances: dict[int, int] = {}
         self.answers: Counter[str] = Counter()
         self.strays = 0
-        self._marks: dict[str, Bookmark] = {}
+        self._marks = books.bookmarks()
         self._turns: WeakValueDictionary[tuple[int, str], asyncio.Lock] = WeakValueDictionary()
         self._news = asyncio.Event()
         self._tasks = asyncio.TaskGroup()
@@ -78,31 +80,35 @@ class Cashier:
     def _spawn(self, work: Coroutine[None, None, _T]) -> asyncio.Task[_T]:
         return self._tasks.create_task(work)
 
-    def note_balance(self, seat: int, balance: int) -> None:
-        self.balances[seat] = balance
-        self._changed(seat)
+    def known_tables(self) -> Collection[str]:
+        return self._marks.keys()
+
+    def note_balance(self, seat: int, balance: int, slip: int | None = None) -> None:
+        if slip or self.balances.get(seat) != balance:
+            self.balances[seat] = balance
+            self._changed(seat, slip)
 
     # From the player
 
     async def bet(self, wish: Wish) -> str:
-        """ "accepted", a reason for refusing, or "unanswered" while the table has yet to say."""
+        """Gives "accepted", a reason for refusing, or "unanswered" if the table has yet to say."""
+        answer = await self._answer(wish)
+        await self.books.storage.saved()
+        return answer
+
+    async def _answer(self, wish: Wish) -> str:
         placing = None
         with suppress(TimeoutError):
             async with asyncio.timeout(ANSWER_SECONDS):
                 if answer := await self._without_asking(wish):
-                    return await self._give(answer)
+                    return answer
                 turn = self._turn(wish.seat, wish.place.table)
                 await turn.acquire()
                 placing = self._spawn(self._place(wish))
                 placing.add_done_callback(lambda _: turn.release())
-                return await self._give(await asyncio.shield(placing))
+                return await asyncio.shield(placing)
         # If its turn never came, it was not read, which is what "rate" means at the table too.
-        return await self._give("unanswered" if placing or self._find(wish)[1] else "rate")
-
-    async def _give(self, answer: str) -> str:
-        await self.books.storage.saved()
-        self.answers[answer] += 1
-        return answer
+        return "unanswered" if placing or self._find(wish)[1] else "rate"
 
     def _turn(self, seat: int, table: str) -> asyncio.Lock:
         """Each request is reckoned from the slip that the one before it left."""
@@ -131,6 +137,9 @@ class Cashier:
             async with asyncio.timeout(STATE_SECONDS):
                 while not self._is_open(wish.place) and self._may_open(wish.place):
                     await self._news.wait()
+        state = self.states.get(wish.place.table)
+        if state and not takes(state, wish.currency):
+            return "currency"
         return None if self._is_open(wish.place) else "closed"
 
     def _may_open(self, place: Place) -> bool:
@@ -175,7 +184,7 @@ class Cashier:
 
     async def _conclude(self, slip: Slip, request: Request, answer: str) -> str:
         answer = self.books.conclude(request, answer)
-        self._changed(slip.seat)
+        self._changed(slip.seat, slip.id)
         # The player's next bet may need the money that this one frees.
         if paying := self.transfers.pay(slip):
             await asyncio.wait([paying], timeout=GIVE_BACK_SECONDS)
@@ -217,7 +226,7 @@ class Cashier:
 
     def _pay(self, slip: Slip) -> None:
         self.transfers.pay(slip)
-        self._changed(slip.seat)
+        self._changed(slip.seat, slip.id)
 
     async def _prune(self, keep_seconds: float) -> None:
         while True:

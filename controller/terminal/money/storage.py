@@ -34,7 +34,7 @@ CREATE TABLE slips (
     round TEXT NOT NULL,
     shoe INTEGER NOT NULL,
     coup INTEGER NOT NULL,
-    time REAL NOT NULL,
+    time REAL NOT NULL,                     -- when it was opened, or last settled
     bets TEXT NOT NULL DEFAULT '{{}}',      -- as the table last accepted them
     returned TEXT,
     revision INTEGER,                       -- of the settlement; -1 if the terminal refunded it
@@ -42,7 +42,7 @@ CREATE TABLE slips (
     superseded INTEGER NOT NULL DEFAULT 0   -- the table has another journal now
 );
 CREATE INDEX slips_by_place ON slips (seat, table_id, shoe, coup);
-CREATE INDEX slips_by_seat ON slips (seat);
+CREATE INDEX slips_by_seat ON slips (seat, time);
 CREATE INDEX slips_unsettled ON slips (table_id) WHERE returned IS NULL AND bets != '{{}}';
 
 -- Each time that the player set or changed them.

@@ -11,18 +11,21 @@ REQUESTS_EACH = 2  # in that time: a slip, and a change to it
 MOST_SEATS = 1000  # that a table's settings allow
 
 
-def takes_real_money(state: State) -> bool:
+def _takes_real_money(state: State) -> bool:
     return state.round is not None and state.currency_code is not None
 
 
-def takes_currency(state: State, currency: str) -> bool:
-    """A table that names no currency takes any."""
-    return (state.currency_code or currency).casefold() == currency.casefold()
+def takes(state: State, currency: str | None) -> bool:
+    """`None` is play money. A table whose settings name no currency takes any."""
+    if currency is None:
+        return True
+    own = state.currency_code or currency
+    return _takes_real_money(state) and own.casefold() == currency.casefold()
 
 
 def shortcomings(state: State, players: int) -> Iterator[str]:
     """For real money, with as many as `players` at this table."""
-    if not takes_real_money(state):
+    if not _takes_real_money(state):
         yield (
             "it runs the first release, which names no round or currency, "
             "so it cannot take real money: upgrade it"

@@ -22,9 +22,9 @@ log = logging.getLogger(__name__)
 
 class Transfers:
     def __init__(
-        self, books: Books, wallet: Wallet, spawn: Spawn, told: Callable[[int, int], None]
+        self, books: Books, wallet: Wallet, spawn: Spawn, told: Callable[[int, int, int | None], None]
     ) -> None:
-        """`told` gets a seat and its balance, whenever the wallet gives one."""
+        """`told` gets a seat, the balance that the wallet has just given, and any slip paid."""
         self._books, self._wallet, self._spawn, self._told = books, wallet, spawn, told
         self._paying: dict[int, asyncio.Task[None]] = {}
         self._room = asyncio.Semaphore(OWED_AT_ONCE)
@@ -46,7 +46,7 @@ class Transfers:
                         continue
                     if balance is None:
                         return "funds" if tries else "declined"
-                    self._told(slip.seat, balance)
+                    self._told(slip.seat, balance, None)
                     return "taken"
         self.complain(f"/debit had no good answer in {DEBIT_SECONDS} s, so a bet was refused")
         return "wallet"
@@ -72,7 +72,7 @@ class Transfers:
             else:
                 books.landed(slip.id, transfer)
                 if balance is not None:
-                    self._told(slip.seat, balance)
+                    self._told(slip.seat, balance, slip.id)
         del self._paying[slip.id]
         await books.storage.saved()
 

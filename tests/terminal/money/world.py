@@ -133,7 +133,7 @@ class Table:
         self.put(*map(Scanned, shoe_messages(cards)))
 
     def correct(self, place, player=(), banker=()):
-        self.put(Correct(*place[1:], tuple(player), tuple(banker), "a test", "one", True))
+        self.put(Correct(*place[1:], "a test", tuple(player), tuple(banker), "a supervisor"))
 
     def ledger(self):
         return [json.loads(line.body) for line in self.journal.numbered("ledger", 0, 10**6)]
@@ -254,7 +254,7 @@ class World:
         self.loop.run_until_complete(asyncio.sleep(0.001))
 
     def begin_bet(self, player, request_id, bets, place=None):
-        process, wish = self.process, Wish(self.seats[player], request_id, place or self.table.place, bets)
+        process, wish = self.process, Wish(self.seats[player], request_id, place or self.table.place, bets, "EUR")
 
         async def ask():
             answer = await process.cashier.bet(wish)

@@ -3,8 +3,9 @@
 const RETRY_MS = 500;
 
 /**
- * `fresh` is true for a connection's first message. `drop` gives it up, and tries another.
- * @typedef {{ fresh: boolean, lost: boolean, drop(): void }} Connection
+ * `fresh` is true for a connection's first message. `drop` gives it up and tries another; `end`
+ * gives it up for good.
+ * @typedef {{ fresh: boolean, lost: boolean, drop(): void, end(): void }} Connection
  */
 
 /**
@@ -12,21 +13,27 @@ const RETRY_MS = 500;
  * @param {number} silentMs
  * @param {(news: any, connection: Connection) => void} onNews
  * @param {() => void} onLost
+ * @param {string} [greeting] Sent first, on each connection.
  */
-export function stayConnected(path, silentMs, onNews, onLost) {
+export function stayConnected(path, silentMs, onNews, onLost, greeting) {
   const socket = new WebSocket(location.origin.replace("http", "ws") + path);
-  const connection = { fresh: true, lost: false, drop };
+  const connection = { fresh: true, lost: false, drop, end };
   let silence = setTimeout(drop, 3 * silentMs);
 
-  function drop() {
-    if (connection.lost) return;
+  function end() {
     connection.lost = true;
     clearTimeout(silence);
     socket.close();
-    setTimeout(() => stayConnected(path, silentMs, onNews, onLost), RETRY_MS);
+  }
+
+  function drop() {
+    if (connection.lost) return;
+    end();
+    setTimeout(() => stayConnected(path, silentMs, onNews, onLost, greeting), RETRY_MS);
     onLost();
   }
 
+  if (greeting !== undefined) socket.onopen = () => socket.send(greeting);
   socket.onclose = drop;
   socket.onmessage = ({ data }) => {
     clearTimeout(silence);

@@ -1,35 +1,68 @@
-// Money and chips. Amounts are whole minor units, shown with two decimals.
+// Money and chips.
 
 import { el } from "/static/common/dom.js";
+import { money } from "/static/common/money.js";
 
 const STEPS = [1, 5, 25, 100, 500];
 const MOST_IN_A_STACK = 6;
+const USUAL_DECIMALS = 2; // for a table of the first release, which does not say
 
-export const sum = (amounts) => Object.values(amounts ?? {}).reduce((a, b) => a + b, 0);
-export const money = (amount) => (amount / 100).toLocaleString("en", { minimumFractionDigits: 2 });
-export const brief = (amount) =>
-  (amount / 100).toLocaleString("en", { notation: "compact", maximumSignificantDigits: 4 });
+/** @typedef {{ decimals?: number, currency?: string } | undefined} Unit */
 
-// The smallest chip is the table's smallest stake.
-export function denominations(limits) {
+/**
+ * @param {number} minor
+ * @param {Unit} unit
+ */
+export function amount(minor, unit, { signed = false, brief = false } = {}) {
+  const sign = minor < 0 ? "−" : signed ? "+" : "";
+  const currency = unit?.currency?.replace(/\p{L}$/u, "$&\u00a0") ?? "";
+  return sign + currency + money(Math.abs(minor), unit?.decimals ?? USUAL_DECIMALS, { brief });
+}
+
+/**
+ * Short enough for a chip.
+ * @param {number} minor
+ * @param {Unit} unit
+ */
+export const short = (minor, unit) =>
+  (minor / 10 ** (unit?.decimals ?? USUAL_DECIMALS)).toLocaleString(document.documentElement.lang, {
+    notation: "compact",
+    maximumSignificantDigits: 15,
+  });
+
+/**
+ * The smallest chip is the table's smallest stake.
+ * @param {State} state
+ */
+export function denominations({ limits }) {
   const least = Math.min(...Object.values(limits).map(([low]) => low));
   return Number.isFinite(least) ? STEPS.map((step) => step * least) : [];
 }
 
-export function drawChip(tag, rank, amount) {
-  return el(`${tag}.chip.rank-${rank}`, el("span", brief(amount)));
+/**
+ * @param {"button" | "span"} tag
+ * @param {number} rank
+ * @param {string} text
+ */
+export function drawChip(tag, rank, text) {
+  const chip = el(`${tag}.chip.rank-${rank}`, el("span", text));
+  chip.style.setProperty("--letters", String(text.length));
+  return chip;
 }
 
-export function drawStack(amount, values) {
+/**
+ * @param {number} minor
+ * @param {State} state
+ */
+export function drawStack(minor, state) {
   const ranks = [];
-  let left = amount;
-  for (let rank = values.length - 1; rank >= 0; rank -= 1) {
-    for (; left >= values[rank] && ranks.length < MOST_IN_A_STACK; left -= values[rank])
-      ranks.push(rank);
+  let left = minor;
+  for (const [rank, value] of [...denominations(state).entries()].reverse()) {
+    for (; left >= value && ranks.length < MOST_IN_A_STACK; left -= value) ranks.push(rank);
   }
   return (ranks.length ? ranks : [0]).map((rank, height) => {
-    const chip = drawChip("span", rank, amount);
-    chip.style.setProperty("--height", height);
+    const chip = drawChip("span", rank, short(minor, state));
+    chip.style.setProperty("--height", String(height));
     return chip;
   });
 }
