@@ -45,7 +45,11 @@ class Cashier:
     """`changed` gets a seat whose money has changed, and the slip concerned if there is one."""
 
     def __init__(
-        self, books: Books, wallet: Wallet, terminal: Terminal, changed: Callable[[int, int | None], None]
+        self,
+        books: Books,
+        wallet: Wallet,
+        terminal: Terminal,
+        changed: Callable[[int, int | None], None],
     ) -> None:
         self.books, self.terminal, self._changed = books, terminal, changed
         self.transfers = Transfers(books, wallet, self._spawn, self.note_balance)
@@ -78,7 +82,11 @@ class Cashier:
                 await self.books.storage.saved()
 
     def _spawn(self, work: Coroutine[None, None, _T]) -> asyncio.Task[_T]:
-        return self._tasks.create_task(work)
+        try:
+            return self._tasks.create_task(work)
+        except RuntimeError:  # `run` is ending, and so does whoever asked
+            work.close()
+            raise asyncio.CancelledError from None
 
     def known_tables(self) -> Collection[str]:
         return self._marks.keys()

@@ -22,7 +22,11 @@ log = logging.getLogger(__name__)
 
 class Transfers:
     def __init__(
-        self, books: Books, wallet: Wallet, spawn: Spawn, told: Callable[[int, int, int | None], None]
+        self,
+        books: Books,
+        wallet: Wallet,
+        spawn: Spawn,
+        told: Callable[[int, int, int | None], None],
     ) -> None:
         """`told` gets a seat, the balance that the wallet has just given, and any slip paid."""
         self._books, self._wallet, self._spawn, self._told = books, wallet, spawn, told

@@ -175,7 +175,9 @@ class Feed:
         if page.slips is None:
             news |= {"setup": self._setup, "slips": statement.recent(cashier.books, seat)}
         else:
-            news["slips"] = [it for key in page.slips for it in statement.one(cashier.books, seat, key)]
+            news["slips"] = [
+                it for key in page.slips for it in statement.one(cashier.books, seat, key)
+            ]
         page.slips = set()
         return news
 

@@ -18,97 +18,91 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from controller.table.inputs import Scanned
+from firmware_protocol.messages import Drawn
 from tests.support.coups import BANKER_WINS, NATURAL, TIE
 from tests.terminal.money.world import NETWORKS, PLAYERS, WALLETS, World
 
 # 50 is under the least stake, and two stakes of 30,000 are more than a player has.
-STAKES = st.sampled_from([100, 200, 300, 1000, 5000, 30_000, 50])
-SLIPS = st.one_of(
-    st.builds(lambda bet, stake: {bet: stake}, st.sampled_from(["player", "banker"]), STAKES),
-    st.fixed_dictionaries({}, optional={"banker": STAKES, "tie": STAKES}),
-)
-PAUSES = st.sampled_from([0.1, 0, 0.005, 0.015, 0.021, 1, 4, 12])
+STAKES = (50, 100, 200, 300, 1000, 5000, 30_000)
+PAUSES = (0, 0, 0.005, 0.015, 0.021, 0.1, 0.1, 1, 4, 12)
 CORRECTIONS = [((), ()), (("9S", "KH"), ("2D", "3C")), (("2D", "3C"), ("9S", "KH"))]
+MISHAPS = st.sampled_from(["none", "kill", "fuse", "takeover", "close", "repeat", "weather"])
 
 
 class Evening(RuleBasedStateMachine):
-    @initialize(seed=st.integers(0, 1000), wallet=st.sampled_from(list(WALLETS)))
-    def begin(self, seed, wallet):
+    """Hypothesis chooses what happens. The seed fills in amounts, pauses and lost messages."""
+
+    @initialize(seed=st.integers(0, 10**6))
+    def begin(self, seed):
         self.folder = tempfile.TemporaryDirectory()
         self.world = World(Path(self.folder.name), seed)
-        self.world.wallet = wallet
-        self.table, self.sent, self.ended = self.world.table, [], []
+        self.table, self.rng, self.sent, self.ended = self.world.table, self.world.rng, [], []
 
     @rule(
-        wishes=st.lists(st.tuples(st.sampled_from(PLAYERS), SLIPS, PAUSES), min_size=1, max_size=4),
-        fuse=st.none() | st.integers(0, 14),
+        mishaps=st.lists(MISHAPS, min_size=2, max_size=6),
+        ending=st.sampled_from([BANKER_WINS, NATURAL, TIE, "void"]),
+        unheard=st.sampled_from([(), ("reply",), ("reply", "event")]),
+        after=MISHAPS,
     )
-    def bet(self, wishes, fuse):
-        """With no pause between them, a player's slips are two tabs."""
-        self.world.process.fuse = fuse
-        for player, bets, pause in wishes:
-            self.sent.append((player, len(self.sent), bets, self.table.place))
-            self.world.begin_bet(*self.sent[-1])
-            self.world.wait(pause)
-
-    @precondition(lambda self: self.sent)
-    @rule(back=st.integers(0, 5), pause=PAUSES)
-    def send_again(self, back, pause):
-        self.world.begin_bet(*self.sent[-1 - back % len(self.sent)])
-        self.world.wait(pause)
-
-    @rule(
-        how=st.sampled_from([NATURAL, BANKER_WINS, TIE, "void"]),
-        fuse=st.none() | st.integers(0, 10),
-        unheard=st.booleans(),
-        pause=PAUSES,
-    )
-    def end_the_coup(self, how, fuse, unheard, pause):
+    def play_a_coup(self, mishaps, ending, unheard, after):
         world, place = self.world, self.table.place
-        world.process.fuse, network = fuse, world.network
-        world.network = "cut" if unheard else network
-        if how == "void":
+        for mishap in mishaps:
+            self.bet(place)
+            self.meet(mishap)
+        world.unheard = unheard
+        if ending == "void":
+            self.table.put(Scanned(Drawn("player_1", "2S")))
             self.table.act("void")
+            self.table.act("open-betting")
         else:
-            self.table.deal(how)
-        world.network = network
+            self.table.deal(ending)
+        world.unheard = ()
         self.ended.append(place)
-        world.wait(pause)
+        self.meet(after)
 
     @precondition(lambda self: self.ended)
-    @rule(back=st.integers(0, 3), hands=st.sampled_from(CORRECTIONS), pause=PAUSES)
-    def correct(self, back, hands, pause):
+    @rule(back=st.integers(0, 3), hands=st.sampled_from(CORRECTIONS), after=MISHAPS)
+    def correct(self, back, hands, after):
         self.table.correct(self.ended[-1 - back % len(self.ended)], *hands)
-        self.world.wait(pause)
-
-    @rule(pause=PAUSES)
-    def close_betting_for_a_while(self, pause):
-        self.table.act("close-betting")
-        self.world.wait(pause)
-        self.table.act("open-betting")
-
-    @rule()
-    def take_the_table_over(self):
-        self.table.restart()
-        self.table.act("open-betting")
-
-    @rule(wallet=st.sampled_from(list(WALLETS)), network=st.sampled_from(list(NETWORKS)))
-    def change_the_weather(self, wallet, network):
-        self.world.wallet, self.world.network = wallet, network
-
-    @rule(miss_a_coup=st.booleans(), pause=PAUSES)
-    def kill_the_terminal(self, miss_a_coup, pause):
-        self.world.kill(lambda: miss_a_coup and self.table.deal(BANKER_WINS))
-        self.world.wait(pause)
+        self.meet(after)
 
     @rule()
     def be_quiet(self):
         world = self.world
         world.calm()
         assert world.changes == world.due()
-        assert {each.awaits for each in world.outstanding()} <= {"settlement"}
-        assert not any(each.stuck for each in world.outstanding())
+        assert all(each.awaits == "settlement" for each in world.outstanding())
+        assert {each.round for each in world.outstanding()} <= {self.table.engine.view["round"]}
         self.check_answers()
+
+    def bet(self, place):
+        """With no pause between them, a player's slips are two tabs."""
+        rng = self.rng
+        names = rng.choice([["banker"], ["banker"], ["player"], ["banker", "tie"], []])
+        bets = {name: rng.choice(STAKES) for name in names}
+        self.sent.append((rng.choice(PLAYERS), len(self.sent), bets, place))
+        self.world.begin_bet(*self.sent[-1])
+
+    def meet(self, mishap):
+        world, rng = self.world, self.rng
+        if mishap == "fuse":
+            world.process.fuse = rng.randrange(12)
+        world.wait(rng.choice(PAUSES))
+        if mishap == "kill":
+            world.kill()
+        elif mishap == "takeover":
+            self.table.restart()
+            self.table.act("open-betting")
+        elif mishap == "close":
+            self.table.act("close-betting")
+            world.wait(rng.choice(PAUSES))
+            self.table.act("open-betting")
+        elif mishap == "repeat":
+            world.begin_bet(*rng.choice(self.sent[-4:]))
+        elif mishap == "weather":
+            world.wallet = rng.choice(list(WALLETS))
+            world.network = rng.choice(["sound", *NETWORKS])
 
     def check_answers(self):
         """A player is told what the ledger says, and the same each time."""
@@ -135,14 +129,14 @@ class Evening(RuleBasedStateMachine):
 
 
 def test_money_is_conserved():
-    run_state_machine_as_test(Evening, settings=settings(max_examples=40, stateful_step_count=25))
+    run_state_machine_as_test(Evening, settings=settings(max_examples=25, stateful_step_count=12))
 
 
 if __name__ == "__main__":
     logging.disable()
     long = settings(
         max_examples=int(sys.argv[1]),
-        stateful_step_count=40,
+        stateful_step_count=20,
         derandomize=True,
         database=None,
         deadline=None,

@@ -1,10 +1,12 @@
 """The real cashier, books, client and table, on a simulated clock, network and wallet."""
 
 import asyncio
+import itertools
 import json
 import random
 import selectors
 import sqlite3
+import time
 from contextlib import ExitStack
 from unittest.mock import patch
 
@@ -105,7 +107,7 @@ class Table:
             self.retained[topic] = payload
         if topic == "ledger":
             self.world.check_paid_for(json.loads(payload))
-        elif process := self.world.process:
+        elif (process := self.world.process) and not topic.endswith(self.world.unheard):
             heard = Heard("t1", topic, payload.encode(), False)
             # A retained message is never lost for good, nor overtaken.
             for delay in [0] if retain else self.world.rng.choice(NETWORKS[self.world.network]):
@@ -152,7 +154,7 @@ class Process:
         storage = self._stack.enter_context(writing(world.folder / "books.db"))
         storage.db.execute("PRAGMA synchronous = OFF")
         self._commit, storage.commit = storage.commit, self.commit
-        self.books = Books(storage, lambda: 1_800_000_000 + world.loop.time())
+        self.books = Books(storage, lambda: world.epoch + world.loop.time())
         terminal = Terminal(Broker(), "web", ["t1"], self.books.bookmarks(), own_books=True)
         self.cashier = Cashier(self.books, self, terminal, lambda *_: None)
         self.task = world.loop.create_task(self._run(terminal))
@@ -224,20 +226,23 @@ class World:
     def __init__(self, folder, seed=0):
         self.folder, self.rng, self.loop = folder, random.Random(seed), SimulatedLoop()
         self.wallet = self.network = "sound"
+        self.unheard = ()  # the ends of topics on which all is lost
+        self.epoch = time.time() - 60  # so that a command finds the books a minute old
+        self._order = itertools.count()
         self.bank, self.table = Bank(dict.fromkeys(PLAYERS, "EUR")), Table(self)
         self.process, self.errors, self.answers = None, [], {}
         self.loop.set_exception_handler(lambda _, context: self.errors.append(context))
         self.table.new_journal()
         self.process = Process(self)
         books = self.process.books
-        self.seats = {name: books.seat(Account(player=name, currency="EUR", balance=0)) for name in PLAYERS}
+        self.seats = {
+            name: books.seat(Account(player=name, currency="EUR", balance=0)) for name in PLAYERS
+        }
         self.wait(0.1)
 
     def later(self, seconds, work, *arguments):
-        if seconds:
-            self.loop.call_later(seconds, work, *arguments)
-        else:
-            self.loop.call_soon(work, *arguments)
+        """The loop keeps no order among timers that are due together."""
+        self.loop.call_later(seconds + next(self._order) * 1e-11, work, *arguments)
 
     def wait(self, seconds):
         self.loop.run_until_complete(asyncio.sleep(seconds))
@@ -254,7 +259,10 @@ class World:
         self.loop.run_until_complete(asyncio.sleep(0.001))
 
     def begin_bet(self, player, request_id, bets, place=None):
-        process, wish = self.process, Wish(self.seats[player], request_id, place or self.table.place, bets, "EUR")
+        process, wish = (
+            self.process,
+            Wish(self.seats[player], request_id, place or self.table.place, bets, "EUR"),
+        )
 
         async def ask():
             answer = await process.cashier.bet(wish)
@@ -284,8 +292,8 @@ class World:
         """End every fault, and wait for all that was under way."""
         self.wallet = self.network = "sound"
         self.process.fuse = None
-        for _ in range(3):
-            self.wait(10)
+        self.wait(10)  # a process that was already dead starts again after this
+        self.wait(12)
 
     @property
     def changes(self):

@@ -46,7 +46,11 @@ function odds(pays) {
   const { win, ...others } = pays;
   const lines = Object.entries(others).filter(([line]) => line.startsWith("win_on"));
   const notes = lines.map(([line, pay]) => word(`play.${line}`, { odds: pay }));
-  const size = (/** @type {string} */ pay) => pay.split("/").map(Number).reduce((a, b) => a / b);
+  const size = (/** @type {string} */ pay) =>
+    pay
+      .split("/")
+      .map(Number)
+      .reduce((a, b) => a / b);
   const best = Object.values(pays).sort((a, b) => size(b) - size(a))[0];
   return win && (best === win || notes.length)
     ? [`${win}:1`, ...notes].join(" · ")
@@ -63,19 +67,21 @@ export function layout(current, draw) {
    * @param {(table: PlayedTable) => Amounts | undefined} wanted
    * @returns {() => void} What to do on a tap.
    */
-  const changing = (wanted, remember = true) => () => {
-    const table = current();
-    const bets = table && wanted(table);
-    if (!table || !bets) return;
-    const problem = objection(bets, table.state);
-    if (problem) return notice(problem);
-    if (remember) undoable(table).push(betsAt(table));
-    place(table, bets, (wish, answer) => {
-      tellAnswer(wish, answer);
+  const changing =
+    (wanted, remember = true) =>
+    () => {
+      const table = current();
+      const bets = table && wanted(table);
+      if (!table || !bets) return;
+      const problem = objection(bets, table.state);
+      if (problem) return notice(problem);
+      if (remember) undoable(table).push(betsAt(table));
+      place(table, bets, (wish, answer) => {
+        tellAnswer(wish, answer);
+        draw();
+      });
       draw();
-    });
-    draw();
-  };
+    };
 
   /**
    * @param {string} bet
@@ -161,7 +167,12 @@ export function layout(current, draw) {
       "main-bets": MAIN.filter((bet) => offered.includes(bet)),
       "side-bets": offered.filter((bet) => !MAIN.includes(bet)),
     };
-    const terms = [state.limits, state.pays, state.decimals, offered.map((bet) => isOver(state, bet))];
+    const terms = [
+      state.limits,
+      state.pays,
+      state.decimals,
+      offered.map((bet) => isOver(state, bet)),
+    ];
     for (const [id, bets] of Object.entries(rows)) {
       redraw(byId(id), terms, () => bets.map((bet) => drawSpot(bet, state)));
     }

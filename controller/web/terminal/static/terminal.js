@@ -11,7 +11,13 @@ import { announce, drawSlips } from "./notices.js";
 import { kept, post } from "./session.js";
 import { sum } from "./slip.js";
 
-const COLUMNS = { bead_plate: 10, big_road: 26, big_eye_boy: 28, small_road: 14, cockroach_pig: 14 };
+const COLUMNS = {
+  bead_plate: 10,
+  big_road: 26,
+  big_eye_boy: 28,
+  small_road: 14,
+  cockroach_pig: 14,
+};
 const WINNERS = ["player", "banker", "tie"];
 const HURRY_SECONDS = 5;
 const TICK_MS = 200;
@@ -40,7 +46,8 @@ function status(table) {
   if (isOpen(table)) return [word("say.place-bets"), word(table.state.prompt.why, prompt.args)];
   if (phase === "held") return [word("board.wait"), word("play.checking")];
   if (phase === "burning") return [word("board.burn"), ""];
-  if (phase === "idle") return [word(prompt.say === "say.shuffle" ? "board.shuffle" : "play.closed"), ""];
+  if (phase === "idle")
+    return [word(prompt.say === "say.shuffle" ? "board.shuffle" : "play.closed"), ""];
   if (phase !== "result" || !last) return [word("why.no-more-bets"), ""];
   const { say, why, args } = last.announcement;
   return [word(say, args), word(why, args)];
