@@ -114,6 +114,10 @@ class Terminal:
         self._advance(table)
         return await asyncio.shield(answer)
 
+    def expect(self, table: str, shoe: int, coup: int, seat: int = 1) -> None:
+        """After a restart, name each slip that still stands, so that its settlement is awaited."""
+        self._conversations[table].expect((shoe, coup), seat)
+
     def _open(self, table: str, bookmark: Bookmark) -> None:
         send = partial(self._send, table)
         self._conversations[table] = Conversation(

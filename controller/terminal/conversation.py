@@ -79,6 +79,9 @@ class Conversation:
     def bet(self, request: BetRequest, answered: Callable[[Accepted | Refused], None]) -> None:
         self._bets.add(request, self._seq, answered)
 
+    def expect(self, coup: Coup, seat: int) -> None:
+        self._unsettled.setdefault(coup, _Unsettled(self._owed_after())).seats.add(seat)
+
     def resume(self) -> None:
         """The broker or the table is back, and anything may have been lost meanwhile."""
         self._doubt(self._seq)

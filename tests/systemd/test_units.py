@@ -34,11 +34,13 @@ def test_systemd_finds_nothing_to_say_of_the_units(tmp_path):
         (tmp_path / name).touch(0o755)
     names = [path.name.replace("@", "@t1") for path in UNITS]
     ran = analyse("verify", "--man=no", f"--root={tmp_path}", *names)
-    assert len(names) == 4
+    assert len(names) == 5
     assert (ran.returncode, ran.stdout + ran.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("name", ["tableside@.service", "tableside-backup@.service"])
+@pytest.mark.parametrize(
+    "name", ["tableside@.service", "tableside-backup@.service", "tableside-terminal@.service"]
+)
 def test_the_sandbox_scores_2_or_lower(name):
     ran = analyse("security", "--offline=true", FOLDER / name)
     assert float(re.search(r"Overall exposure level for \S+: ([\d.]+)", ran.stdout)[1]) <= 2.0

@@ -16,7 +16,7 @@ from weakref import WeakValueDictionary
 
 from controller.mqtt.messages import Accepted, State
 from controller.terminal.client import Terminal
-from controller.terminal.money.books import Bets, Books, Place, Request, Slip, total
+from controller.terminal.money.books import UNSETTLED, Bets, Books, Place, Request, Slip, total
 from controller.terminal.money.terms import takes
 from controller.terminal.money.transfers import Transfers
 from controller.terminal.money.wallet import Wallet
@@ -71,6 +71,8 @@ class Cashier:
                     self._spawn(self._ask_again(slip, request))
                 else:
                     self.books.conclude(request, "wallet")
+            for slip in self.books.slips(UNSETTLED):
+                self.terminal.expect(*slip.place, slip.seat)
             for slip in self.books.owing():
                 self.transfers.pay(slip)
             self._spawn(self._prune(keep_seconds))

@@ -72,7 +72,12 @@ def test_a_debit_with_no_answer_is_refused_and_rolled_back(world):
     assert world.bet("ann", 1, {"banker": 1000}) == "wallet"
     world.wait(31)
     (stuck,) = world.outstanding()
-    assert (stuck.awaits, stuck.player, stuck.amount, stuck.stuck) == ("rollback", "ann", 1000, True)
+    assert (stuck.awaits, stuck.player, stuck.amount, stuck.stuck) == (
+        "rollback",
+        "ann",
+        1000,
+        True,
+    )
     world.calm()
     assert (world.bank.statement(), world.table.ledger()) == ([("rollback", 0)], [])
 

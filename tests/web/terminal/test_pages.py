@@ -44,7 +44,7 @@ def floor(tmp_path):
 def test_an_evening_at_two_tables(floor, open_page):  # noqa: F811
     one, two = floor.rigs
     page = open_page(floor.terminal, (1280, 800), reduced_motion="reduce")
-    balance, notice = page.locator("#balance"), page.locator("#notice")
+    balance, notice = page.locator("#balance"), page.locator("#notices b").last
 
     def tap(*names):
         for name in names:
@@ -61,7 +61,7 @@ def test_an_evening_at_two_tables(floor, open_page):  # noqa: F811
     tap("4", "player")
     expect(balance).to_have_text("480.00")
     tap("player")
-    expect(notice).to_have_text("Not enough play money")
+    expect(notice).to_have_text("Not accepted: your balance is too low")
     expect(page.locator("[data-bet=player] .chip").last).to_have_text("500")
 
     page.locator("nav button").last.click()
@@ -70,12 +70,12 @@ def test_an_evening_at_two_tables(floor, open_page):  # noqa: F811
     expect(page.locator("#player .card")).to_have_count(3)
     expect(page.locator("[data-bet=tie]")).to_be_disabled()
     one.send(verdict)
-    expect(notice).to_have_text("You win 39.00")
+    expect(notice).to_have_text("You win 19.00")
     expect(balance).to_have_text("519.00")
     expect(page.locator(".big_road .mark.banker")).to_have_count(1)
 
     one.act("correct", coup=1, why="a test", player=[], banker=[])
-    expect(page.locator("#slips li")).to_contain_text("Coup 1, corrected")
+    expect(page.locator("#slips li").last).to_contain_text(re.compile("Coup 1.*Corrected"))
     expect(balance).to_have_text("500.00")
     tap("repeat")
     expect(page.locator("#in-play")).to_have_text("520.00")
