@@ -27,6 +27,7 @@ class Scanner:
             inbox.put(Checked("scanner", Condition("ok" if up else "down", detail)))
 
         self.link = Link(port, baud, inbox.put_bytes_and_wait, on_link)
+        inbox.scanner_has_unread = self.link.has_unread
         self._locks = scanner.lock and device.follows_game
         self._locked: bool | None = None
         self._errors: tuple[int, ...] = ()

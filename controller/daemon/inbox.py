@@ -8,8 +8,9 @@ from concurrent.futures import Future
 
 from controller.daemon.commits import Done
 from controller.daemon.engine import Arrival
+from controller.daemon.stalls import FROZEN_MS, Stalls
 from controller.table.facts import Declined
-from controller.table.inputs import Action, Correct, Moment
+from controller.table.inputs import Action, Bet, Correct, Moment, Stalled
 
 MOST_IN_A_COMMIT = 256
 BUSY_AT = 10_000  # waiting arrivals; past this, terminals' requests are refused
@@ -28,15 +29,62 @@ class Inbox:
         self._queue: queue.SimpleQueue[tuple[Arrival, Moment]] = queue.SimpleQueue()
         self._asked: dict[int, Future[Declined | None]] = {}
         self._read_ahead = 0
-        self._room = threading.Condition()
+        self._full_since_ms = 0
+        # Held from stamping to queueing, so the queue is in order of time. A signal may re-enter.
+        self._lock = threading.RLock()
+        self._room = threading.Condition(self._lock)
+        self._stalls = Stalls()
+        self.scanner_has_unread: Callable[[], bool] = lambda: False
+        self._held: list[Bet] = []
+        self._held_since_ms = 0
 
     def put(self, arrival: Arrival) -> None:
-        self._queue.put((arrival, self.now()))
+        # Threads wake in any order, so a slip waits for any card that is already in the port.
+        waits = isinstance(arrival, Bet) and self.scanner_has_unread()
+        with self._lock:
+            if isinstance(arrival, Bet) and (waits or self._held):
+                if not self._held:
+                    self._held_since_ms = self.now().steady_ms
+                self._held.append(arrival)
+            else:
+                self._stamp(arrival)
+
+    def _stamp(self, arrival: Arrival) -> None:
+        moment = self.now()
+        if stalled := self._stalls.before_arrival(moment.steady_ms):
+            self._queue.put((stalled, moment))
+        self._queue.put((arrival, moment))
+
+    def glance(self) -> None:
+        """Call it every `GLANCE_MS`, from a thread that nothing but a freeze can hold up."""
+        with self._lock:
+            moment = self.now()
+            if stalled := self._stalls.glance(moment.steady_ms):
+                self._queue.put((stalled, moment))
+
+    def holds_slips(self) -> bool:
+        return bool(self._held)
+
+    def release_slips(self) -> None:
+        """Once the port is read. If it never is, the table is told, and so refuses them."""
+        if not (count := len(self._held)):
+            return
+        unread = self.scanner_has_unread()
+        with self._lock:
+            if unread:
+                if self.now().steady_ms - self._held_since_ms <= FROZEN_MS:
+                    return
+                self._stamp(Stalled(self._held_since_ms))
+            for slip in self._held[:count]:
+                self._stamp(slip)
+            del self._held[:count]
+            self._held_since_ms = self.now().steady_ms
 
     def put_bytes(self, data: bytes) -> None:
-        with self._room:
+        with self._lock:
             self._read_ahead += len(data)
-            self.put(data)
+            self._full_since_ms = self.now().steady_ms
+            self._stamp(data)
 
     def has_room(self) -> bool:
         return self._read_ahead < READ_AHEAD_BYTES
@@ -55,19 +103,23 @@ class Inbox:
         return future
 
     def busy(self) -> bool:
-        return self._queue.qsize() > BUSY_AT
+        return self._queue.qsize() + len(self._held) > BUSY_AT
 
     def take(self, timeout_seconds: float) -> list[tuple[Arrival, Moment]]:
         try:
             arrivals = [self._queue.get(timeout=max(timeout_seconds, 0))]
         except queue.Empty:
             return []
+        self._stalls.working_since_ms = self.now().steady_ms
         waiting = min(self._queue.qsize(), MOST_IN_A_COMMIT - 1)
         return arrivals + [self._queue.get() for _ in range(waiting)]
 
     def finished(self, arrivals: Sequence[tuple[Arrival, Moment]], done: Sequence[Done]) -> None:
+        self._stalls.working_since_ms = None
         if count := sum(len(arrival) for arrival, _ in arrivals if isinstance(arrival, bytes)):
-            with self._room:
+            with self._lock:
+                if not self.has_room() and self.now().steady_ms - self._full_since_ms > FROZEN_MS:
+                    self._stamp(Stalled(self._full_since_ms))  # the port was not being read
                 self._read_ahead -= count
                 self._room.notify()
         for outcome in done:

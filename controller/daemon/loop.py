@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from controller.daemon.inbox import Inbox, now
 from controller.daemon.logs import log, log_events, log_health
 from controller.daemon.metrics import Metrics
 from controller.daemon.pacing import Pacer
+from controller.daemon.stalls import GLANCE_MS
 from controller.journal.lease import Lease, Pulse
 from controller.journal.writer import Journal
 from controller.mqtt.connection import Connection
@@ -107,11 +109,17 @@ class Daemon:
 
     def _serve(self) -> None:
         pacer = Pacer(self._engine, self._inbox)
+        threading.Thread(target=self._glance, name="glance", daemon=True).start()
         while not self._stopping:
             if arrivals := pacer.batch(self._inbox.take(pacer.wait_ms() / 1000)):
                 self._finish(arrivals, self._engine.handle(arrivals))
             if pacer.beat_due():
                 self._beat(now())
+
+    def _glance(self) -> None:
+        while not self._stopping:
+            self._inbox.glance()
+            time.sleep(GLANCE_MS / 1000)
 
     def _finish(self, arrivals: Sequence[tuple[Arrival, Moment]], done: Sequence[Done]) -> None:
         """All that can wait until the events are on their way."""

@@ -1,14 +1,15 @@
-"""The loop's policy: when the table's thread wakes, and in what order the table hears things.
+"""The loop's policy: when the table's thread wakes.
 
-It has no thread or clock of its own, so the simulation runs it just as the daemon does.
+Like `Inbox` and `Stalls`, it has no thread or clock of its own, so the simulation runs all three
+just as the daemon does.
 """
 
 from controller.daemon.engine import Arrival, Engine
 from controller.daemon.inbox import Inbox
-from controller.table.inputs import Moment, Stalled, Tick
+from controller.table.inputs import Moment, Tick
 
 BEAT_MS = 1000
-STALL_MS = 3000
+RECHECK_MS = 2  # while slips wait for the scanner's bytes
 
 
 class Pacer:
@@ -16,29 +17,36 @@ class Pacer:
 
     def __init__(self, engine: Engine, inbox: Inbox) -> None:
         self._engine, self._inbox = engine, inbox
-        self._beat_ms = self._due_ms = 0
-        self._awake_ms = inbox.now().steady_ms
+        self._tick_ms = self._beat_ms = 0  # when the next is due
 
     def wait_ms(self) -> int:
         """How long to wait for an arrival."""
-        state = self._engine.state
-        timer = state.timer if state.sight.disk_ok else None
-        self._due_ms = min(self._beat_ms, timer.due_ms) if timer else self._beat_ms
-        return max(0, self._due_ms - self._inbox.now().steady_ms)
+        if self._inbox.holds_slips():
+            return RECHECK_MS
+        return max(0, min(self._next_tick_ms(), self._beat_ms) - self._inbox.now().steady_ms)
 
     def batch(self, taken: list[tuple[Arrival, Moment]]) -> list[tuple[Arrival, Moment]]:
         """What the engine is to handle next, in one commit."""
-        moment = self._inbox.now()
-        if moment.steady_ms - self._awake_ms > STALL_MS:
-            taken.insert(0, (Stalled(), moment))
-        self._awake_ms = moment.steady_ms
-        if moment.steady_ms >= self._due_ms:
+        self._inbox.release_slips()
+        now_ms = self._inbox.now().steady_ms
+        if now_ms >= self._next_tick_ms():
+            self._tick_ms = _next_beat(now_ms)
             # Through the queue, so that a timer never overtakes a slip that came in time.
             self._inbox.put(Tick())
-        return taken
+        return taken or self._inbox.take(0)
 
     def beat_due(self) -> bool:
-        due = self._awake_ms >= self._beat_ms
+        now_ms = self._inbox.now().steady_ms
+        due = now_ms >= self._beat_ms
         if due:
-            self._beat_ms = self._awake_ms + BEAT_MS
+            self._beat_ms = _next_beat(now_ms)
         return due
+
+    def _next_tick_ms(self) -> int:
+        keeper = self._engine.keeper
+        timer = None if keeper.failure else keeper.state.timer
+        return min(self._tick_ms, timer.due_ms) if timer else self._tick_ms
+
+
+def _next_beat(now_ms: int) -> int:
+    return now_ms - now_ms % BEAT_MS + BEAT_MS

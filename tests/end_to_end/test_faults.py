@@ -10,7 +10,7 @@ import time
 import pytest
 
 from firmware_protocol import PROTOCOLS, angel_eye
-from firmware_protocol.messages import Erred
+from firmware_protocol.messages import Erred, StandingBy
 from tests.support.coups import NATURAL, TIE, drawn_order, shoe_messages, shuffled_coups
 from tests.support.crashes import deal_through_kills
 from tests.support.rig import tableside
@@ -140,15 +140,22 @@ def test_a_broker_restarted_or_frozen_loses_nothing(rig):
     wait_for(lambda: rig.listener.texts("status")[-1] == "online")
 
 
-def test_a_daemon_that_was_frozen_takes_no_waiting_slip(rig):
+def test_no_freeze_however_short_lets_a_slip_in_on_known_cards(rig):
     rig.start(mqtt={"keepalive_seconds": 60})
-    rig.listener.wait_events("betting-opened")
-    rig.process.send_signal(signal.SIGSTOP)
-    bet = {"id": "x", "type": "bet", "shoe": 1, "coup": 1, "seat": 1, "bets": {"player": 100}}
-    rig.listener.send("terminal/a/request", bet)
-    time.sleep(3.2)
-    rig.process.send_signal(signal.SIGCONT)
-    assert wait_for(lambda: rig.listener.on("terminal/a/reply"))[0]["reason"] == "closed"
+    coups = shuffled_coups(1, 5)
+    for coup, seconds in enumerate([0, 0.02, 0.02, 0.3, 1], 1):
+        opened = rig.listener.wait_events("betting-opened", coup)[-1]
+        rig.process.send_signal(signal.SIGSTOP)
+        os.waitpid(rig.process.pid, os.WUNTRACED)
+        rig.send(*[StandingBy()] * 30)  # so that the cards are slow to be read
+        rig.deal(next(coups))
+        bet = {"id": coup, "type": "bet", "shoe": opened["shoe"], "coup": coup, "seat": 1}
+        rig.listener.send("terminal/a/request", bet | {"bets": {"player": 100}})
+        time.sleep(seconds)
+        rig.process.send_signal(signal.SIGCONT)
+        replies = wait_for(lambda coup=coup: rig.listener.on("terminal/a/reply")[coup - 1 :])
+        assert replies[0]["type"] == "refused"
+    assert rig.listener.events("betting-closed")[-1]["reason"] == "blind"
 
 
 @pytest.mark.parametrize("witness", ["lease", "broker", "broker, late"])

@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 
 from controller.daemon.engine import Engine
-from controller.daemon.pacing import BEAT_MS, STALL_MS
+from controller.daemon.pacing import BEAT_MS
 from controller.journal.lease import Pulse
 from controller.journal.schema import SCHEMA
 from controller.journal.writer import Journal
@@ -158,7 +158,7 @@ class Machine:
 
     def stall(self):
         self._frozen = frozen = []
-        self.world.endure("stalled", STALL_MS + self.world.outage_ms(), self._thaw, frozen)
+        self.world.endure("stalled", 3000 + self.world.outage_ms(), self._thaw, frozen)
 
     def _thaw(self, frozen):
         if self._frozen is frozen:

@@ -38,6 +38,7 @@ class Link:
         self._on_bytes, self._on_link = on_bytes, on_link
         self._up: bool | None = None
         self._port: serial.Serial | None = None
+        self._reading = False
         self._writing = threading.Lock()
         self._stopping = threading.Event()
 
@@ -71,10 +72,19 @@ class Link:
                 return self._port.write(data) == len(data)
         return False
 
+    def has_unread(self) -> bool:
+        """Whether any byte has reached the port, but not yet `on_bytes`. Any thread may ask."""
+        with self._writing, suppress(*_FAILURES):
+            # In this order: `_reading` is set before the port is emptied.
+            return self._port is not None and (_has_input(self._port, 0) or self._reading)
+        return True
+
     def _follow(self, port: serial.Serial) -> None:
         while not self._stopping.is_set():
+            self._reading = False
             try:
-                data = _read(port)
+                self._reading = _has_input(port, RETRY_SECONDS)
+                data = _read(port) if self._reading or port.timeout else b""
             except _FAILURES as error:
                 self._report(False, f"lost {self._name}: {_cause(error)}")
                 return
@@ -129,11 +139,14 @@ def _keep_alive(connection: socket.socket) -> None:
             connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
 
 
+def _has_input(port: serial.Serial, seconds: float) -> bool:
+    if port.timeout:  # there is no descriptor to wait on, so it is the read that waits
+        return port.in_waiting > 0
+    return bool(select.select([port], [], [], seconds)[0])
+
+
 def _read(port: serial.Serial) -> bytes:
-    if port.timeout:  # there is no descriptor to wait on
-        return port.read(min(port.in_waiting, CHUNK_BYTES) or 1)
-    ready, _, _ = select.select([port], [], [], RETRY_SECONDS)
-    return port.read(CHUNK_BYTES) if ready else b""
+    return port.read((min(port.in_waiting, CHUNK_BYTES) or 1) if port.timeout else CHUNK_BYTES)
 
 
 def _cause(error: BaseException) -> str:
