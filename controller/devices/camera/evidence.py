@@ -1,13 +1,17 @@
 """Pictures of the felt, kept within a budget of bytes. The oldest go first."""
 
+import hashlib
 import logging
 import re
 import secrets
 from collections import deque
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 from cv2.typing import MatLike
+
+from controller.game.felt import Felt
 
 log = logging.getLogger(__name__)
 
@@ -27,11 +31,11 @@ class Evidence:
         self._number = int(names[-1][:10]) if names else 0
         self._failing = False
 
-    def keep(self, frame: MatLike) -> str | None:
-        """The picture's name, or `None` if it cannot be kept. Dealing goes on either way."""
+    def keep(self, felt: Felt, frame: MatLike) -> Felt:
+        """Adds the picture's name and hash, if it can be kept. Dealing goes on either way."""
         jpeg = cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])[1].tobytes()
         if len(jpeg) > self._budget:
-            return None
+            return felt
         self._number += 1
         name = f"{self._number:010}-{secrets.token_hex(6)}.jpg"
         try:
@@ -48,8 +52,8 @@ class Evidence:
             if not self._failing:
                 log.error("cannot keep pictures in %s: %s", self._folder, error.strerror)
             self._failing = True
-            return None
+            return felt
         self._failing = False
         self._kept.append((name, len(jpeg)))
         self._used += len(jpeg)
-        return name
+        return replace(felt, picture=name, picture_hash=hashlib.sha256(jpeg).hexdigest())

@@ -62,4 +62,4 @@ def decode_report(line: bytes) -> Report:
 
 def _felt(fields: dict[str, Any]) -> Felt:
     boxes = (Box(**box | {"guesses": tuple(box["guesses"])}) for box in fields["boxes"])
-    return Felt(tuple(boxes), fields["picture"])
+    return Felt(**fields | {"boxes": tuple(boxes)})

@@ -8,7 +8,6 @@ import signal
 import sys
 import threading
 import time
-from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -113,7 +112,7 @@ def _watch(
             last_frame = now
             for felt in tracker.see(frame):
                 if felt.boxes:
-                    felt = replace(felt, picture=evidence.keep(frame.image))
+                    felt = evidence.keep(felt, frame.image)
                 else:
                     learner.forget()
                 reporter.send("ok", source.position, felt)
