@@ -9,9 +9,10 @@ from typing import Annotated, Literal
 import typer
 
 from controller.cli.doctor.detection import detect
-from controller.cli.doctor.ports import check_url, lasting_name, serial_ports
+from controller.cli.doctor.ports import lasting_name, serial_ports
 from controller.config.template import check_settings, write_settings
 from controller.devices.scanner.options import BaudOption
+from controller.devices.scanner.ports import check_url
 from controller.errors import CannotRun
 
 

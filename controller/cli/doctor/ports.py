@@ -13,12 +13,13 @@ from urllib.parse import urlsplit
 
 from serial.tools.list_ports import comports
 
-from controller.devices.scanner.link import Link
-
 CONNECT_SECONDS = 3
 
 # Best first. The udev rule's names pass to a spare adapter in the same socket.
 LASTING_NAMES = (Path("/dev/tableside"), Path("/dev/serial/by-id"), Path("/dev/serial/by-path"))
+
+# The kinds of port that the table's sandbox, in tableside@.service, lets it open.
+SANDBOX_PORTS = ("ttyUSB", "ttyACM", "ttyAMA", "ttyS", "ttySC", "ttyMAX")
 
 
 class SerialPort(NamedTuple):
@@ -44,9 +45,11 @@ def _links_to(device: Path) -> Iterator[Path]:
         yield from (link for link in sorted(folder.glob("*")) if link.resolve() == device.resolve())
 
 
-def check_url(name: str) -> None:
-    """Refuse what the daemon would refuse. A link opens nothing until it is run."""
-    Link(name, 9600, lambda _: None, lambda *_: None)
+def forbidden_kind(name: str) -> str | None:
+    """The port's kind, such as `ttyXRUSB`, if the sandbox as installed would not let it open."""
+    device = Path(name).resolve()
+    kind = device.name.rstrip("0123456789")
+    return kind if device.parent == Path("/dev") and kind not in SANDBOX_PORTS else None
 
 
 def try_port(name: str) -> None:

@@ -13,10 +13,16 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from controller.cli.doctor import advice
 from controller.cli.doctor.findings import Finding
-from controller.cli.doctor.ports import check_url, lasting_name, trouble_with, try_port
+from controller.cli.doctor.ports import (
+    forbidden_kind,
+    lasting_name,
+    trouble_with,
+    try_port,
+)
 from controller.config import Settings
 from controller.config.sections import MqttSettings, ScannerSettings
 from controller.devices.scanner.codes import load_codes
+from controller.devices.scanner.ports import check_url
 from controller.errors import CannotRun
 from controller.mqtt.client import new_client
 
@@ -39,6 +45,10 @@ def probe_scanner(scanner: ScannerSettings) -> Finding:
         try_port(name)
     except (OSError, UnicodeError) as error:
         return Finding("scanner", "fault", *trouble_with(name, error))
+    if kind := forbidden_kind(name):
+        detail = f"{name} opens here, but as installed the table's sandbox forbids {kind} ports"
+        mend = f"sudo systemctl edit tableside@NAME, and add DeviceAllow=char-{kind} rw"
+        return Finding("scanner", "warning", detail, mend)
     if name.startswith(("/dev/ttyUSB", "/dev/ttyACM")) and (lasting := lasting_name(name)) != name:
         detail = f"{name} opens, but its number can change"
         return Finding("scanner", "warning", detail, f'set scanner.port = "{lasting}"')
