@@ -1,9 +1,7 @@
 """Learning a reader's own codes from one pass through a deck."""
 
-import re
-
 from controller.game.cards import DECK, Card
-from firmware_protocol.lines import PADDING, is_code
+from firmware_protocol.lines import PADDING, Decoder, is_code
 from firmware_protocol.plain import LONGEST
 
 
@@ -19,7 +17,7 @@ class Lesson:
         return DECK[len(self.codes)] if len(self.codes) < len(DECK) else None
 
     def feed(self, data: bytes) -> list[str]:
-        *lines, rest = re.split(rb"[\r\n]", self._unfinished + data)
+        *lines, rest = Decoder.ending.split(self._unfinished + data)
         self._unfinished = rest[-LONGEST:]
         said = [self._learn(line.strip(PADDING).decode("ascii", "replace")) for line in lines]
         if len(rest) > LONGEST:

@@ -1,22 +1,27 @@
 """The Angel Eye II-EX, a shoe that follows the game: `05 SEQ TYPE DATA… 03 C1 C2`, sent thrice."""
 
 import re
+from collections import deque
 from collections.abc import Mapping
 from functools import lru_cache, reduce
 from operator import xor
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from firmware_protocol import messages as m
 from firmware_protocol.names import RANKS
 from firmware_protocol.stream import StreamDecoder
 
 STX, ETX, ENQ = 0x02, 0x03, 0x05
+ACK, NAK = 0x06, 0x15
+BAD_CHECKSUM, BUSY = 0x02, 0x21  # codes that follow a NAK
 COPIES = 3
 CYCLE = 9  # SEQ runs from 1 to this
 
 _FRAME = re.compile(rb"\x05[0-9][A-Za-z][^\x03\x05]{0,16}\x03[0-9A-F]{2}")
 _UNFINISHED = re.compile(rb"\x05([0-9]([A-Za-z][^\x03\x05]{0,16}(\x03[0-9A-F]?)?)?)?|\x15")
 _REPLY = re.compile(rb"\x06|\x15[^\x05]?")  # to a command: ACK, or NAK and a code
+_COMMAND = re.compile(rb"\x02OP[A-Z]{2}[0-9]{2}\x03[0-9A-F]{2}")
+_MOST_ANSWERS = 8
 
 _TOP_BIT = 0x80
 _HALTED = 0x40
@@ -102,9 +107,22 @@ def _parse(frame: bytes) -> m.Message | None:
     return _message(chr(frame[2]), frame[3:-3])
 
 
+class Answer(NamedTuple):
+    """The shoe's answer to a command. It does not say to which."""
+
+    accepted: bool
+    code: int | None = None  # why not
+
+    def encode(self) -> bytes:
+        if self.accepted:
+            return bytes([ACK])
+        return bytes([NAK] if self.code is None else [NAK, self.code])
+
+
 class Decoder(StreamDecoder):
     def __init__(self) -> None:
         super().__init__()
+        self.answers: deque[Answer] = deque(maxlen=_MOST_ANSWERS)  # for the caller to take
         self._last = b""
         self._in_damage = False
 
@@ -133,6 +151,13 @@ class Decoder(StreamDecoder):
         self._unfinished = stream[at:]
         return found
 
+    def pause(self, seconds: float) -> list[m.Frame]:
+        self._in_damage = False  # or an answer that follows some noise would pass for more of it
+        return []
+
+    def in_mid_message(self) -> bool:
+        return bool(self._unfinished)
+
     def resume(self, last: bytes) -> None:
         super().resume(last)
         self._in_damage = False
@@ -148,6 +173,7 @@ class Decoder(StreamDecoder):
         """Pass over what is no frame. Each broken frame, or run of garbage, counts once."""
         if not self._in_damage and (reply := _REPLY.match(stream, at)):
             self.undecoded -= len(reply[0])
+            self.answers.append(Answer(reply[0][0] == ACK, *reply[0][1:]))
             return reply.end()
         if stream[at] == ENQ or not self._in_damage:
             self.damaged += 1
@@ -232,3 +258,15 @@ def unlock() -> bytes:
 
 def clear_error(code: int) -> bytes:
     return _command(f"EC{code:02d}")
+
+
+def with_checksum(command: bytes, *, over_stx: bool) -> bytes:
+    """Sources disagree on whether a command's checksum covers its STX."""
+    return command[:-2] + _checksum(command[0 if over_stx else 1 : -2])
+
+
+def commands_in(data: bytes) -> tuple[list[bytes], bytes]:
+    """For a stand-in shoe: the whole commands, and the bytes that may begin another."""
+    found = list(_COMMAND.finditer(data))
+    rest = data[found[-1].end() :] if found else data
+    return [match[0] for match in found], rest[-len(lock()) :]

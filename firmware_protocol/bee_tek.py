@@ -15,6 +15,7 @@ _MESSAGE = re.compile(
     ) > \Z""",
     re.VERBOSE,
 )
+_BEGINNING = re.compile(rb"(?:\[[A-Za-z ]{0,40}\]?|<[ -;=?-~]{0,170})\Z")
 # What tells the remains of a message from line noise.
 _PART_OF_BODY = re.compile(rb"\]<|<Ca|<Ga|rd:|me>|(?:10|[2-9ATJQK])[SHDC]>")
 _PART_OF_TAG = re.compile(rb"\[Ga|\[Ma|me\]|ds\]|Burn|(?:^|\s)\[[GM]?\s")
@@ -23,6 +24,9 @@ _PART_OF_TAG = re.compile(rb"\[Ga|\[Ma|me\]|ds\]|Burn|(?:^|\s)\[[GM]?\s")
 class Decoder(PlainDecoder):
     # A card that lost its `>` is reported at once, and not only when the next one is drawn.
     ending = re.compile(rb">|<Card:[^\s<>]{0,4}\s")
+
+    def in_mid_message(self) -> bool:
+        return _BEGINNING.search(self._unfinished) is not None
 
     def read(self, piece: bytes, offset: int) -> list[m.Frame]:
         match = _MESSAGE.search(piece)

@@ -1,4 +1,4 @@
-"""Barcode readers and the like: one code a line, ended by CR, LF or both."""
+"""Barcode readers and the like: one code a line, ended by CR, LF, Tab, ETX or silence."""
 
 import re
 from collections.abc import Mapping
@@ -10,6 +10,8 @@ from firmware_protocol.plain import PlainDecoder
 CUT = "CUT"
 PADDING = b" \t\r\n\x02\x03"  # many readers wrap a code in STX and ETX
 DOUBLE_READ_SECONDS = 0.3  # the same card again within this is one swipe, read twice
+WHOLE_CODE_SECONDS = 0.05  # silence that ends a known code; a USB adapter may hold bytes for 16 ms
+NO_CODE_SECONDS = 0.5  # silence that ends text which cannot become a code
 
 STUDIO_CODES = {
     f"{suit_code}{rank_code:02d}0": rank + suit
@@ -17,6 +19,7 @@ STUDIO_CODES = {
     for rank_code, rank in enumerate(RANKS, 1)
 }
 
+_LINE_ENDS = (b"\r", b"\n", b"\t")
 _NOISE = re.compile(rb"[^ -~]")
 _WORDS = re.compile(rb"[0-9A-Za-z]+")
 
@@ -44,7 +47,7 @@ def _ends_in_a_word(noise: bytes) -> bool:
 class Decoder(PlainDecoder):
     """A table of `codes` replaces the built-in ones, so that a misread cannot land on those."""
 
-    ending = re.compile(rb"[\r\n]")
+    ending = re.compile(rb"[\r\n\t\x03]")
 
     def __init__(self, codes: Mapping[str, str] | None = None) -> None:
         super().__init__()
@@ -55,19 +58,47 @@ class Decoder(PlainDecoder):
         self._longest = max(map(len, self._known))
         self._heads = {code[:at] for code in self._known for at in range(1, len(code))}
         self._tails = {code[at:] for code in self._known for at in range(1, len(code))}
+        # With the codes `1` and `11` and no ending, two aces could be read as one jack.
+        self._needs_endings = not self._heads.isdisjoint(self._known)
+        self._damaged_at_pause = 0
+
+    def pause(self, seconds: float) -> list[m.Frame]:
+        found = super().pause(seconds)
+        if not self._unfinished:
+            self._damaged_at_pause = self.damaged
+        return found
+
+    def in_mid_message(self) -> bool:
+        return self._line(self._unfinished) in self._heads
+
+    def is_ended_by(self, piece: bytes, silent_seconds: float) -> bool:
+        if self.in_mid_message():
+            return super().is_ended_by(piece, silent_seconds)
+        known = self._line(piece) in self._known and not self._needs_endings
+        return silent_seconds >= (WHOLE_CODE_SECONDS if known else NO_CODE_SECONDS)
+
+    def _line(self, piece: bytes) -> bytes:
+        line = piece.strip(PADDING)
+        return line.upper() if self._any_case else line
 
     def read(self, piece: bytes, offset: int) -> list[m.Frame]:
-        line = piece.strip(PADDING)
+        line = self._line(piece)
         if not line:
             return []
-        if self._any_case:
-            line = line.upper()
+        # Silence ends only a code that came alone: an Angel Eye's checksum can be `4C`.
+        doubtful = self._needs_endings or self.damaged != self._damaged_at_pause
+        if doubtful and not self.ending.search(piece) and _WORDS.search(line):
+            self.damaged += 1
+            return [m.Frame(m.Garbled(), piece, offset)]
         if message := self._known.get(line):
             self.frames += 1
             return [m.Frame(message, piece, offset)]
         self.damaged += 1
         noisy = _NOISE.search(line) is not None
         code = self._code_after_noise(line)
+        # Other devices' frames end in ETX too, so there only an STX shows where a code begins.
+        if code and not (piece.endswith(_LINE_ENDS) or line.endswith(b"\x02" + code)):
+            code = None
         if code is None:
             if not noisy:
                 return [m.Frame(m.Unreadable(), piece, offset)]

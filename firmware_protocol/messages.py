@@ -171,6 +171,12 @@ class Decoder(Protocol):
     def feed(self, data: bytes) -> list[Frame]:
         """Take any split of the stream, and give what is new in it."""
 
+    def pause(self, seconds: float) -> list[Frame]:
+        """The line has been silent for this long. Give what that ends."""
+
+    def in_mid_message(self) -> bool:
+        """Whether the last bytes fed may be the start of a sound message."""
+
     def resume(self, last: bytes) -> None:
         """Drop any half-read frame, and go on as if `last` (if not empty) had just been read."""
 

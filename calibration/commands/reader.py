@@ -15,6 +15,7 @@ from controller.devices.scanner.link import Link
 from controller.devices.scanner.options import BaudOption
 from controller.errors import CannotRun
 from firmware_protocol import PROTOCOLS
+from firmware_protocol.lines import NO_CODE_SECONDS
 
 
 def reader(
@@ -38,10 +39,16 @@ def reader(
         if link and not lesson.wanted:
             link.stop()
 
+    def fell_silent(seconds: float) -> None:
+        if seconds >= NO_CODE_SECONDS:
+            learn(b"\n")  # for a reader that ends its codes with nothing
+
     link = None
     if port != "-":
         rate = baud or PROTOCOLS["lines"].baud
-        link = Link(port, rate, learn, lambda _, detail: print(detail, file=sys.stderr))
+        link = Link(
+            port, rate, learn, lambda _, detail: print(detail, file=sys.stderr), fell_silent
+        )
     print("Scan one deck, ace to king: spades, hearts, diamonds, clubs. Scan AS.", flush=True)
     with suppress(KeyboardInterrupt):
         if link:

@@ -1,9 +1,11 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from calibration.reader_codes import Lesson
 from controller.devices.scanner.codes import load_codes
 from controller.game.cards import DECK
+from controller.rehearsal.simulator.cues import Cue
 from controller.rehearsal.simulator.ports import Terminal
 
 CODES = {f"{7000 + 13 * at}": card for at, card in enumerate(DECK)}
@@ -16,9 +18,13 @@ def reader(*arguments, typed=b""):
 
 
 def test_one_pass_through_a_deck_gives_the_table(tmp_path):
-    with Terminal() as port:
-        port.send(PASS)
-        assert reader(port.address, tmp_path / "codes.json").returncode == 0
+    unended, *rest = (code.encode() for code in CODES)
+    cues = [Cue(0, unended), Cue(0, b"\t".join(rest) + b"\x03", least=1.5)]
+    with Terminal() as port, ThreadPoolExecutor() as pool:
+        learning = pool.submit(reader, port.address, tmp_path / "codes.json")
+        port.await_reader(60)
+        port.play(cues)
+        assert learning.result().returncode == 0
     assert load_codes(tmp_path / "codes.json") == CODES
 
 

@@ -67,7 +67,7 @@ def test_any_noise_may_raise_a_doubt_but_never_changes_the_card(name):
     message = m.Shown("player_1", "TH") if name == "angel-eye" else m.Read("TH")
     (data,) = sent(name, [message])
     for _ in range(2000):
-        noise = b"\xff" + random.randbytes(5).translate(None, b"\r\n")
+        noise = b"\xff" + random.randbytes(5).translate(None, b"\r\n\t\x03")
         assert said(name, noise + data) in ([message], [m.Garbled(), message])
 
 

@@ -21,6 +21,7 @@ from controller.rehearsal.recordings.journals import results_of
 from controller.rehearsal.simulator.captures import as_captured, cards_of
 from controller.rehearsal.simulator.cues import Cue, cues_of
 from controller.rehearsal.simulator.faults import FAULTS, Plan
+from controller.rehearsal.simulator.manners import Manner, Manners
 from controller.rehearsal.simulator.ports import Port, Tcp, Terminal
 from controller.rehearsal.simulator.script import Values
 from controller.rehearsal.simulator.shoes import Burn, shuffled
@@ -70,6 +71,7 @@ def simulate(
         typer.Option(help="When an Angel Eye sends each card's value.", show_default="at-end"),
     ] = None,
     codes: CodesOption = None,
+    commands: Annotated[Manner, typer.Option(help="How an Angel Eye takes commands.")] = "obey",
 ) -> None:
     """Act as a scanner on a pseudo-terminal or TCP port, for a table to read."""
     if link and tcp is not None:
@@ -101,7 +103,8 @@ def simulate(
         if tcp is None and link is None and (file or fault or fault_rate):
             # A pseudo-terminal that is unplugged comes back under another name.
             link = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "scanner"
-        port = stack.enter_context(Terminal(link) if tcp is None else Tcp(tcp))
+        manners = Manners(commands) if speaks == "angel-eye" else None
+        port = stack.enter_context(Terminal(link, manners) if tcp is None else Tcp(tcp, manners))
         _deal(port, first, cues, speed, f"Acting as {speaks}, seed {seed}")
     for due, name in plan.waiting:
         print(f"{name}@{due} found no coup in which it could happen", file=sys.stderr)

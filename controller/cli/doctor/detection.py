@@ -19,7 +19,7 @@ QUIET_SECONDS = 0.3  # ends what one card sent
 MOST_SECONDS = 3.0  # of one burst, from a line that never falls quiet
 MOST_BYTES = 4096
 
-_OWN_CODES = re.compile(rb"(?:\x02?[!-~][ -~]{2,127}\x03?[\r\n]+\x03?)+")
+_OWN_CODES = re.compile(rb"(?:\x02?[!-~][ -~]{2,127}[\r\n\t\x03]+)+")
 
 
 class Scanner(NamedTuple):
@@ -33,6 +33,8 @@ def recognise(data: bytes, baud: int) -> Scanner | None:
     for name, device in PROTOCOLS.items():
         decoder = device.decoder()
         decoder.feed(data)
+        if data.isalnum():
+            decoder.pause(QUIET_SECONDS)  # a reader may end its codes with nothing
         if decoder.frames > (decoder.damaged if name == "lines" else 0):
             return Scanner(name, baud)
     if _OWN_CODES.fullmatch(data) and b"<" not in data:

@@ -1,33 +1,41 @@
 """The simulated scanner's end of the cable: a pseudo-terminal, or a TCP port."""
 
 import fcntl
+import math
 import os
 import select
 import socket
 import struct
 import termios
 import threading
+import time
 import tty
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
 from controller.errors import CannotRun
 from controller.rehearsal.simulator.cues import Cue
+from controller.rehearsal.simulator.manners import Manners
+from firmware_protocol import messages as m
 
 _POLL_SECONDS = 0.01
 _SETTLE_SECONDS = 0.2  # most serial programs discard what arrives while they are opening the port
-_AWAY_SECONDS = 5.0
 
 
 class Port(ABC):
-    """It is plugged in when made. `stop` may come from any thread, and ends every wait."""
+    """It is plugged in when made. `stop` may come from any thread, and ends every wait.
+
+    Like a real adapter, it keeps nothing for a reader that is away. With `manners`, it answers
+    commands while it waits.
+    """
 
     address: str  # for a table's `scanner.port`
 
-    def __init__(self) -> None:
+    def __init__(self, manners: Manners | None = None) -> None:
+        self._manners = manners
         self._stopping = threading.Event()
         self.plug()
 
@@ -43,40 +51,65 @@ class Port(ABC):
     def play(
         self, cues: Iterable[Cue], speed: float = 1, on_cue: Callable[[Cue], None] | None = None
     ) -> None:
-        """Send each cue after its pause, `speed` times as fast as a dealer; flat out at 0."""
+        """Send each cue after its pause, `speed` times as fast as a dealer.
+
+        At 0 the reader sets the pace; while there is none, the dealer does.
+        """
         for cue in cues:
             if cue.least or cue.unplugged:
                 self.drain()  # the pause must be one that the reader sees
             if cue.unplugged:
                 self.unplug()
-            if self._stopping.wait(max(cue.pause / speed if speed else 0, cue.least)):
-                return
+            self._wait(max(cue.pause / speed if speed else 0, cue.least))
             if cue.unplugged:
                 self.plug()
                 self.await_reader()
+            elif not speed and not self._has_reader():
+                self.await_reader(cue.pause)
+            self._await_unlocking(cue.message)
+            if self._stopping.is_set():
+                return
             self.send(cue.data)
             if on_cue:
                 on_cue(cue)
 
-    def await_reader(self) -> None:
+    def _await_unlocking(self, message: m.Message | None) -> None:
+        if self._manners and isinstance(message, m.Started):
+            self._manners.locked = False
+        elif self._manners and isinstance(message, m.Drawn | m.BurnSet | m.Burnt):
+            while self._manners.locked and not self._wait(_POLL_SECONDS):
+                pass
+
+    def await_reader(self, seconds: float = math.inf) -> None:
+        deadline = time.monotonic() + seconds
         while not self._has_reader():
-            if self._stopping.wait(_POLL_SECONDS * 5):
+            if time.monotonic() > deadline or self._wait(_POLL_SECONDS * 5):
                 return
-        self._stopping.wait(_SETTLE_SECONDS)
+        self._wait(_SETTLE_SECONDS)
 
     def send(self, data: bytes) -> None:
-        """Waits while the reader is behind or away, so nothing is lost."""
-        while data and not self._stopping.is_set():
+        """Waits while the reader is behind. With no reader, the bytes are lost."""
+        while data and not self._stopping.is_set() and self._has_reader():
             sent = self._write(data)
             data = data[sent:]
             if not sent:
                 self._stopping.wait(_POLL_SECONDS)
 
     def drain(self) -> None:
-        """Wait for the reader to take what was sent. One that has left gets a few seconds."""
-        away = 0.0
-        while away < _AWAY_SECONDS and not self._stopping.wait(_POLL_SECONDS) and self._unread():
-            away = 0 if self._has_reader() else away + _POLL_SECONDS
+        """Wait for the reader to take what was sent."""
+        while not self._wait(_POLL_SECONDS) and self._has_reader() and self._unread():
+            pass
+
+    def _wait(self, seconds: float) -> bool:
+        """Answers commands meanwhile. Says whether the port has been stopped."""
+        deadline = time.monotonic() + seconds
+        while True:
+            heard = self._read() if self._has_reader() else b""
+            if heard and self._manners:
+                self.send(self._manners.hear(heard))
+            left = deadline - time.monotonic()
+            if left <= 0 or self._stopping.wait(min(left, _POLL_SECONDS * 2)):
+                return self._stopping.is_set()
 
     @abstractmethod
     def plug(self) -> None: ...
@@ -85,7 +118,11 @@ class Port(ABC):
     def unplug(self) -> None: ...
 
     @abstractmethod
-    def _has_reader(self) -> bool: ...
+    def _has_reader(self) -> bool:
+        """If the reader has left, what it did not take is dropped."""
+
+    @abstractmethod
+    def _read(self) -> bytes: ...
 
     @abstractmethod
     def _write(self, data: bytes) -> int: ...
@@ -101,10 +138,11 @@ def _queued(descriptor: int, queue: int) -> int:
 class Terminal(Port):
     """Plugged back, it is a new device, as a USB adapter may be; `link` follows it."""
 
-    def __init__(self, link: Path | None = None) -> None:
+    def __init__(self, link: Path | None = None, manners: Manners | None = None) -> None:
         self._link = link
         self._near: int | None = None
-        super().__init__()
+        self._written = False
+        super().__init__(manners)
 
     def plug(self) -> None:
         self._near, far = os.openpty()
@@ -134,25 +172,34 @@ class Terminal(Port):
             return False
         watch = select.poll()
         watch.register(self._near, select.POLLHUP)
-        return not watch.poll(0)
+        away = bool(watch.poll(0))
+        if away and self._written:
+            self._written = False
+            with self._far_end() as far:
+                termios.tcflush(far, termios.TCIFLUSH)
+        return not away
+
+    def _read(self) -> bytes:
+        with suppress(OSError):
+            return b"" if self._near is None else os.read(self._near, 4096)
+        return b""
 
     def _write(self, data: bytes) -> int:
-        if self._near is None:
-            return len(data)  # an unplugged scanner talks to nobody
-        with suppress(OSError):
-            os.read(self._near, 4096)  # commands to the shoe are taken, and not obeyed
-        try:
-            return os.write(self._near, data)
-        except BlockingIOError:
-            return 0
+        self._written = True
+        with suppress(BlockingIOError):
+            return 0 if self._near is None else os.write(self._near, data)
+        return 0
 
     def _unread(self) -> int:
-        if self._near is None:
-            return 0
-        far = os.open(self.device, os.O_RDONLY | os.O_NOCTTY)
-        try:
+        with self._far_end() as far:
             select.select([far], [], [], 0)  # makes the kernel hand over what is in transit
             return _queued(far, termios.FIONREAD)
+
+    @contextmanager
+    def _far_end(self) -> Iterator[int]:
+        far = os.open(self.device, os.O_RDONLY | os.O_NOCTTY)
+        try:
+            yield far
         finally:
             os.close(far)
 
@@ -165,11 +212,11 @@ def _leads_to_a_terminal(link: Path) -> bool:
 class Tcp(Port):
     """A serial-to-TCP server on loopback, for one reader at a time. Port 0 finds a free one."""
 
-    def __init__(self, port: int = 0) -> None:
+    def __init__(self, port: int = 0, manners: Manners | None = None) -> None:
         self._number = port
         self._server: socket.socket | None = None
         self._reader: socket.socket | None = None
-        super().__init__()
+        super().__init__(manners)
 
     def plug(self) -> None:
         try:
@@ -198,13 +245,18 @@ class Tcp(Port):
                 self._reader.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return self._reader is not None
 
+    def _read(self) -> bytes:
+        with suppress(OSError):
+            return self._reader.recv(4096) if self._reader else b""
+        return b""
+
     def _write(self, data: bytes) -> int:
-        if self._server is None:
-            return len(data)  # an unplugged scanner talks to nobody
-        with suppress(BlockingIOError, ConnectionError):
-            if self._has_reader() and self._reader:
-                return self._reader.send(data)
-        return 0
+        try:
+            return self._reader.send(data) if self._reader else 0
+        except BlockingIOError:
+            return 0
+        except ConnectionError:
+            return len(data)
 
     def _unread(self) -> int:
         if self._has_reader() and self._reader:
@@ -214,9 +266,8 @@ class Tcp(Port):
 
 
 def _has_left(reader: socket.socket) -> bool:
-    """Commands to the shoe are taken on the way, and not obeyed."""
     try:
-        return not reader.recv(4096)
+        return not reader.recv(1, socket.MSG_PEEK)
     except BlockingIOError:
         return False
     except OSError:

@@ -1,8 +1,13 @@
 import os
 import queue
+import select
 import signal
+import socket
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -11,8 +16,11 @@ from controller.errors import CannotRun
 from controller.rehearsal.recordings import open_recording
 from controller.rehearsal.recordings.items import Wire
 from controller.rehearsal.simulator.cues import Cue, cues_of
+from controller.rehearsal.simulator.manners import Manners
 from controller.rehearsal.simulator.ports import Tcp, Terminal
 from controller.rehearsal.simulator.shoes import shuffled
+from firmware_protocol import angel_eye
+from firmware_protocol.messages import Drawn
 from tests.support.rig import TABLESIDE
 
 
@@ -33,13 +41,40 @@ def test_a_port_can_be_unplugged_and_plugged_back_with_nothing_lost(kind, tmp_pa
     assert not (tmp_path / "shoe").is_symlink()
 
 
-def test_bytes_wait_on_a_terminal_while_its_reader_restarts():
-    with Terminal() as port:
+@contextmanager
+def reader_of(port):
+    if isinstance(port, Tcp):
+        with socket.create_connection(("127.0.0.1", urlsplit(port.address).port)) as end:
+            yield end.fileno()
+    else:
+        with os.fdopen(os.open(port.address, os.O_RDWR | os.O_NOCTTY), "rb") as end:
+            yield end.fileno()
+
+
+@pytest.mark.parametrize("kind", [Terminal, Tcp])
+def test_nothing_is_kept_for_a_reader_that_is_away(kind):
+    with kind() as port:
         for data in (b"\x03\r\n", b"\x05\xff"):
-            port.send(data)
-            reader = os.open(port.address, os.O_RDONLY | os.O_NOCTTY)
-            assert os.read(reader, 16) == data
-            os.close(reader)
+            port.send(b"while it is away")
+            with reader_of(port) as reader:
+                port.send(data)
+                assert os.read(reader, 99) == data
+                port.send(b"left unread")
+
+
+@pytest.mark.parametrize("kind", [Terminal, Tcp])
+def test_a_shoe_answers_commands_and_gives_no_card_while_it_is_locked(kind):
+    draw = Cue(0, b"a card", Drawn("player_1", None))
+    with kind(manners=Manners()) as port, reader_of(port) as reader, ThreadPoolExecutor() as pool:
+        os.write(reader, angel_eye.lock())
+        pool.submit(port.play, [draw._replace(pause=0.2)])
+        try:
+            assert os.read(reader, 99) == b"\x06"
+            assert not select.select([reader], [], [], 0.5)[0]
+            os.write(reader, angel_eye.unlock())
+            assert os.read(reader, 1) + os.read(reader, 99) == b"\x06a card"
+        finally:
+            port.stop()
 
 
 def test_a_link_never_replaces_someone_elses_file(tmp_path):
