@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from controller.daemon.refusals import Refusals
 from controller.game.felt import Felt
+from controller.journal.reader import Damaged, reading
 from controller.journal.records import entry_content, input_content
 from controller.journal.recovery import earlier_answer, past_coup, recover
 from controller.journal.writer import DiskFailure, Journal
@@ -42,6 +44,7 @@ class Keeper:
         self.journal = journal
         self.state = recover(journal)
         self.failure: str | None = None
+        self._refusals = Refusals()
         self.marks: dict[str, int | bytes] = {}  # saved with the next commit
         self._backlog: deque[tuple[Input, Moment]] = deque()
 
@@ -75,10 +78,23 @@ class Keeper:
         self._backlog.clear()
         return done
 
+    def turn_away(self, bet: Bet, now: Moment) -> Done:
+        """For a bet that comes before the table can take any."""
+        if answered := self._answered_before(bet, now):
+            return answered
+        self._refusals.remember(bet, "closed")
+        return Done(bet, now, answer="closed")
+
+    def _answered_before(self, bet: Bet, now: Moment) -> Done | None:
+        if refused := self._refused_for_damage(bet, now):
+            return refused
+        earlier = self._earlier_answer(bet, self.state)
+        return Done(bet, now, answer=earlier) if earlier else None
+
     def _put_off(self, given: Input, now: Moment) -> Done | None:
         if isinstance(given, Bet):
-            if earlier := earlier_answer(self.journal, given, self.state.shoe.number):
-                return Done(given, now, answer=earlier)
+            if answered := self._answered_before(given, now):
+                return answered
             if len(self._backlog) >= MOST_BACKLOG // 2:
                 return None  # the rest of the room is for cards
             # Its refusal is journalled later, so that a repeat is refused too.
@@ -93,6 +109,41 @@ class Keeper:
         return None
 
     def _commit(self, inputs: Sequence[tuple[Input, Moment]]) -> list[Done]:
+        try:
+            return self._commit_all(inputs)
+        except Damaged:  # SQLite writes no more in a transaction that has met a bad page
+            refusals = [self._refused_for_damage(*one) for one in inputs]
+        rest = [one for one, refused in zip(inputs, refusals, strict=True) if not refused]
+        try:
+            return [*self._commit_all(rest), *filter(None, refusals)]
+        except Damaged as error:
+            raise DiskFailure(str(error)) from error
+
+    def _refused_for_damage(self, given: Input, now: Moment) -> Done | None:
+        try:
+            if isinstance(given, Bet):
+                self._earlier_answer(given, self.state)
+            elif isinstance(given, Correct):
+                self._with_its_past(given, self.state)
+        except Damaged as error:
+            self.journal.damage = str(error)
+            if isinstance(given, Bet):
+                return Done(given, now, answer="damaged")
+            return Done(given, now, declined=Declined("invalid", f"damaged journal: {error}"))
+        return None
+
+    def _earlier_answer(self, bet: Bet, state: State) -> str | None:
+        earlier = earlier_answer(self.journal, bet, state.shoe.number)
+        return earlier or self._refusals.earlier_answer(bet)
+
+    def _with_its_past(self, correct: Correct, state: State) -> Correct:
+        with reading():
+            past = past_coup(self.journal, correct.shoe, correct.coup, state)
+            if past and self.journal.tail_lost_since(correct.shoe):
+                past = replace(past, tail_lost_since=True)
+        return replace(correct, past=past)
+
+    def _commit_all(self, inputs: Sequence[tuple[Input, Moment]]) -> list[Done]:
         state, done = self.state, []
         with self.journal.transaction():
             for given, now in inputs:
@@ -106,21 +157,20 @@ class Keeper:
 
     def _apply(self, state: State, given: Input, now: Moment) -> tuple[State, Done]:
         journal, asked = self.journal, given
-        if isinstance(given, Bet) and (
-            earlier := earlier_answer(journal, given, state.shoe.number)
-        ):
+        if isinstance(given, Bet) and (earlier := self._earlier_answer(given, state)):
             return state, Done(given, now, answer=earlier)
         if isinstance(given, Correct):
-            past = past_coup(journal, given.shoe, given.coup, state)
-            if past and journal.tail_lost_since(given.shoe):
-                past = replace(past, tail_lost_since=True)
-            given = replace(given, past=past)
+            given = self._with_its_past(given, state)
         elif isinstance(given, TailLost):
             journal.withdraw(given.sound_record)
         elif isinstance(given, Scanned) and given.raw:
             self.marks["scanner"] = bytes.fromhex(given.raw)
 
         after, entries = step(state, given, now, journal.last_hash.hex())
+        if isinstance(given, Bet) and len(entries) == 1:
+            fact, coup = entries[0].fact, (state.shoe.number, state.coup.number)
+            if isinstance(fact, SlipRefused) and not self._refusals.admit(given, coup, fact.reason):
+                return state, Done(given, now, answer=fact.reason)
         if entries or not isinstance(given, Tick | Felt):
             content = input_content(given, now, state.shoe.number, state.coup.number)
             journal.append([content, *map(entry_content, entries)])

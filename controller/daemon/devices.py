@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from controller.config import Settings
 from controller.daemon.commits import Done
 from controller.daemon.health import Checked, Condition
-from controller.daemon.inbox import Inbox
+from controller.daemon.inbox import Inbox, now
 from controller.devices.camera.supervisor import Camera
 from controller.devices.scanner.codes import load_codes
+from controller.devices.scanner.commands import Commands
 from controller.devices.scanner.link import Link
+from controller.devices.scanner.reception import Silence
 from controller.table import State
 from controller.table.facts import Result
 from controller.table.inputs import Action
-from firmware_protocol import PROTOCOLS, angel_eye
+from firmware_protocol import PROTOCOLS
 
 
 class Scanner:
@@ -26,10 +28,12 @@ class Scanner:
         def on_link(up: bool, detail: str) -> None:
             inbox.put(Checked("scanner", Condition("ok" if up else "down", detail)))
 
-        self.link = Link(port, baud, inbox.put_bytes_and_wait, on_link)
+        def on_silence(seconds: float) -> None:
+            inbox.put(Silence(seconds))
+
+        self.link = Link(port, baud, inbox.put_bytes_and_wait, on_link, on_silence)
         inbox.scanner_has_unread = self.link.has_unread
-        self._locks = scanner.lock and device.follows_game
-        self._locked: bool | None = None
+        self.commands = Commands(locks=scanner.lock and device.follows_game)
         self._errors: tuple[int, ...] = ()
 
     def command(self, state: State, done: Sequence[Done]) -> None:
@@ -37,16 +41,13 @@ class Scanner:
         for outcome in done:
             action = outcome.given
             if isinstance(action, Action) and action.name == "clear-error" and not outcome.declined:
-                for code in self._errors:
-                    self.link.write(angel_eye.clear_error(code))
+                self.commands.clear(self._errors)
         self._errors = state.scanner.errors
         # With no timer the first card closes betting, so a locked shoe would stop the game.
         wanted = state.phase == "betting" and state.timer is not None
-        if not state.sight.link_up:
-            self._locked = None
-        elif self._locks and wanted != self._locked:
-            sent = self.link.write(angel_eye.lock() if wanted else angel_eye.unlock())
-            self._locked = wanted if sent else None
+        self.commands.want(locked=wanted)
+        if command := self.commands.to_send(now().steady_ms):
+            self.link.write(command)
 
 
 def new_camera(settings: Settings, source: str, inbox: Inbox) -> Camera:

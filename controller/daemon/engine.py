@@ -11,9 +11,12 @@ from typing import Any
 
 from controller.daemon.commits import Done, Keeper
 from controller.daemon.data_loss import lost_tail
-from controller.daemon.health import Checked, Condition, Device, line_condition
+from controller.daemon.health import Checked, Condition, Device
 from controller.daemon.terms import terms
+from controller.devices.scanner.commands import Commands
+from controller.devices.scanner.reception import Reception, Silence
 from controller.journal.lease import Pulse
+from controller.journal.reader import Damaged
 from controller.journal.records import to_json
 from controller.journal.writer import Journal
 from controller.mqtt import replies
@@ -27,34 +30,41 @@ from controller.table.inputs import (
     Booted,
     CameraChanged,
     Input,
-    LinkChanged,
     Moment,
     Reconfigured,
-    Scanned,
     TailLost,
+    Tick,
 )
 from controller.table.rules import HouseRules
 from controller.table.view import outline, public_view
 from controller.words import worded
 from firmware_protocol.messages import Decoder
 
-Arrival = bytes | Input | Checked | News  # bytes are the scanner's
+Arrival = bytes | Silence | Input | Checked | News  # bytes are the scanner's
 
 
 class Engine:
     def __init__(
-        self, journal: Journal, rules: HouseRules, decoder: Decoder | None, line: str, boot_id: str
+        self,
+        journal: Journal,
+        rules: HouseRules,
+        decoder: Decoder | None,
+        line: str,
+        boot_id: str,
+        commands: Commands | None = None,
     ) -> None:
         """`line` names the protocol and speed. `boot_id` changes when the steady clock restarts."""
         self.journal, self.decoder = journal, decoder
         self.keeper, self.outbox = Keeper(journal), Outbox(journal)
         self.view: dict[str, Any] = {}
-        self._rules, self._line, self._boot_id = rules, line, boot_id
+        self._rules, self._boot_id = rules, boot_id
+        self._scanner = Reception(decoder, line, commands) if decoder else None
         self._conditions: dict[Device, Condition] = {
             "scanner": Condition("starting" if decoder else "none"),
             "camera": Condition("starting" if rules.camera else "none"),
             "broker": Condition("starting"),
             "disk": Condition("ok"),
+            "journal": _as_opened(journal),
         }
         self._opened_at, self._saved_mark = journal.last_id, self.outbox.mark
         self._sighted_ms: int | None = None
@@ -104,16 +114,28 @@ class Engine:
         """Take all that is waiting, in one commit. Call `show` afterwards."""
         inputs: list[tuple[Input, Moment]] = []
         syncs: list[Sync] = []
+        done: list[Done] = []
         for arrival, at in arrivals:
+            if isinstance(arrival, Bet) and not self._tail_checked:
+                # The check for a lost tail would withdraw a slip that was taken before it.
+                done += self._commit(inputs) if inputs else []
+                done += self._make_contact(at)
+                inputs = []
             if isinstance(arrival, Sync):
                 syncs.append(arrival)
+            elif isinstance(arrival, Bet) and not self._tail_checked:
+                done.append(self.keeper.turn_away(arrival, at))
             else:
-                inputs += [(given, at) for given in self._inputs_of(arrival)]
-        done = self._commit(inputs) if inputs else []
+                inputs += [(given, at) for given in self._inputs_of(arrival, at)]
+        done += self._commit(inputs) if inputs else []
         done += self._make_contact(arrivals[-1][1])
         self._publish(done)
         for asker, request in syncs:
-            self.outbox.reply(asker, replies.catch_up(self.journal, asker, request))
+            try:
+                self.outbox.reply(asker, replies.catch_up(self.journal, asker, request))
+            except Damaged as error:
+                self.journal.damage = str(error)
+                self.outbox.reply(asker, replies.answer(request.id, "damaged", str(error)))
         return done
 
     def retry(self, now: Moment) -> list[Done]:
@@ -123,11 +145,14 @@ class Engine:
         self._publish(done)
         return done
 
-    def _inputs_of(self, arrival: Arrival) -> Sequence[Input]:
+    def _inputs_of(self, arrival: Arrival, at: Moment) -> Sequence[Input]:
         match arrival:
             case bytes():
-                frames = self.decoder.feed(arrival) if self.decoder else ()
-                return [Scanned(frame.message, frame.raw.hex()) for frame in frames]
+                return self._scanner.received(arrival, at.steady_ms) if self._scanner else ()
+            case Silence(seconds):
+                return self._scanner.fell_silent(seconds, at.steady_ms) if self._scanner else ()
+            case Tick() if self._scanner:
+                return [*self._scanner.changes(), arrival]
             case Acknowledged(message_id, accepted):
                 self.outbox.acknowledged(message_id, accepted)
             case Connected():
@@ -147,12 +172,9 @@ class Engine:
 
     def _checked(self, device: Device, condition: Condition) -> Sequence[Input]:
         self._conditions[device] = condition
-        ok = condition.status == "ok"
-        if device == "scanner":
-            if self.decoder:
-                self.decoder.resume(b"")
-            return [LinkChanged(ok)]
-        return [CameraChanged(ok)] if device == "camera" else ()
+        if device == "scanner" and self._scanner:
+            return self._scanner.link_changed(*condition)
+        return [CameraChanged(condition.status == "ok")] if device == "camera" else ()
 
     def _commit(self, inputs: Sequence[tuple[Input, Moment]]) -> list[Done]:
         if self.outbox.mark != self._saved_mark:
@@ -184,7 +206,10 @@ class Engine:
 
     def health(self) -> dict[Device, Condition]:
         conditions = self._conditions.copy()
-        conditions["scanner"] = line_condition(conditions["scanner"], self.decoder, self._line)
+        if self._scanner:
+            conditions["scanner"] = Condition(*self._scanner.condition())
+        if self.journal.damage:
+            conditions["journal"] = Condition("damaged", self.journal.damage)
         if self.keeper.failure:
             conditions["disk"] = Condition("failing", self.keeper.failure)
         if self.outbox.denied:
@@ -217,3 +242,9 @@ class Engine:
         view["event_time"] = json.loads(event.body)["time"] if event else None
         view["ledger"] = state.ledger
         return view
+
+
+def _as_opened(journal: Journal) -> Condition:
+    if journal.kept and journal.kept.commits != 1:
+        return Condition("damaged", str(journal.kept))
+    return Condition("ok")

@@ -1,13 +1,19 @@
-"""How the devices are, as `state` and the pages show it."""
+"""How the table's parts are, as `state`, the pages and the metrics show it."""
 
 from typing import Literal, NamedTuple
 
-from firmware_protocol.messages import Decoder
-
-# More than any message and the noise of a power-up together.
-UNDECODED_BYTES = 64
-
-Device = Literal["scanner", "camera", "broker", "disk", "display"]
+Device = Literal[
+    "scanner",
+    "camera",
+    "broker",
+    "bridge",
+    "terminals",
+    "studio",
+    "disk",
+    "journal",
+    "display",
+    "workers",
+]
 
 
 class Condition(NamedTuple):
@@ -20,10 +26,3 @@ class Checked(NamedTuple):
 
     device: Device
     condition: Condition
-
-
-def line_condition(link: Condition, decoder: Decoder | None, line: str) -> Condition:
-    if decoder and link.status == "ok" and decoder.undecoded > UNDECODED_BYTES:
-        advice = "check scanner.protocol and scanner.baud"
-        return Condition("undecodable", f"bytes are arriving but none decode as {line}: {advice}")
-    return link

@@ -1,12 +1,11 @@
 """The table's thread, and the threads that feed it."""
 
-import shutil
 import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
+from typing import cast
 
 from systemd_watchdog.systemd_watchdog import WatchDog
 
@@ -16,10 +15,12 @@ from controller.daemon.commits import Done
 from controller.daemon.engine import Arrival, Engine
 from controller.daemon.health import Checked, Condition, Device
 from controller.daemon.inbox import Inbox, now
-from controller.daemon.logs import log, log_events, log_health
+from controller.daemon.logs import log_events, log_health
 from controller.daemon.metrics import Metrics
 from controller.daemon.pacing import Pacer
 from controller.daemon.stalls import GLANCE_MS
+from controller.daemon.storage import tend_files
+from controller.daemon.workers import Worker, Workers
 from controller.journal.lease import Lease, Pulse
 from controller.journal.writer import Journal
 from controller.mqtt.connection import Connection
@@ -28,24 +29,17 @@ from controller.table.view import console_view
 from controller.web.console.server import Display
 
 FLUSH_MS = 500  # for the broker to acknowledge the last events
-JOIN_SECONDS = 1.5
 
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
-
-
-class Worker(Protocol):
-    def run(self) -> None: ...
-    def stop(self) -> None: ...
 
 
 class Daemon:
     def __init__(self, settings: Settings, journal: Journal, lease: Lease) -> None:
         self._settings, self._lease = settings, lease
         self._inbox = inbox = Inbox()
-        self._metrics, self._watchdog = Metrics(), WatchDog()
+        self._metrics, self._watchdog = Metrics(settings), WatchDog()
         self._stopping = False
         self._health: dict[Device, Condition] = {}
-        self.crashed = False
 
         self._display = Display(
             settings,
@@ -53,17 +47,18 @@ class Daemon:
             self._metrics.text,
             lambda status, detail: inbox.put(Checked("display", Condition(status, detail))),
         )
-        self._workers: dict[str, Worker] = {
+        workers: dict[str, Worker] = {
             "broker": Connection(settings.mqtt, settings.table.id, inbox.put, inbox.busy),
             "display": self._display,
         }
         self._scanner = self._camera = None
         if settings.scanner.protocol != "manual" and settings.scanner.port:
             self._scanner = devices.Scanner(settings, settings.scanner.port, inbox)
-            self._workers["scanner"] = self._scanner.link
+            workers["scanner"] = self._scanner.link
         if settings.camera.source:
             self._camera = devices.new_camera(settings, settings.camera.source, inbox)
-            self._workers["camera"] = self._camera
+            workers["camera"] = self._camera
+        self._workers = Workers(workers, self._worker_died)
 
         scanner = self._scanner
         self._engine = Engine(
@@ -72,6 +67,7 @@ class Daemon:
             scanner.decoder if scanner else None,
             scanner.line if scanner else "",
             _BOOT_ID.read_text().strip() if _BOOT_ID.exists() else str(now()),
+            scanner.commands if scanner else None,
         )
 
     def stop(self) -> None:
@@ -80,32 +76,16 @@ class Daemon:
         self._inbox.put(Tick())
 
     def run(self, pulse: Pulse) -> None:
-        threading.excepthook = self._worker_died
         self._finish([], self._engine.boot(now(), pulse, self._settings.model_dump(mode="json")))
-        threads = [
-            threading.Thread(target=self._work, args=(worker,), name=name, daemon=True)
-            for name, worker in self._workers.items()
-        ]
-        for thread in threads:
-            thread.start()
+        self._workers.start()
         self._notify(self._watchdog.ready)
         self._serve()
         self._wind_down()
-        for worker in self._workers.values():
-            worker.stop()
-        for thread in threads:
-            thread.join(JOIN_SECONDS)
+        self._workers.stop()
 
-    def _work(self, worker: Worker) -> None:
-        worker.run()
-        if not self._stopping:
-            raise RuntimeError("it returned")
-
-    def _worker_died(self, death: threading.ExceptHookArgs) -> None:
-        name = death.thread.name if death.thread else "worker"
-        log.critical("the %s thread died, so the table stops", name, exc_info=death.exc_value)
-        self.crashed = True
-        self.stop()
+    def _worker_died(self, name: str, detail: str) -> None:
+        """Each worker is named after the part that it serves."""
+        self._inbox.put(Checked(cast(Device, name), Condition("crashed", detail)))
 
     def _serve(self) -> None:
         pacer = Pacer(self._engine, self._inbox)
@@ -133,6 +113,7 @@ class Daemon:
             health = engine.health()
             log_health(self._health, health)
             self._health = health
+            self._metrics.show(engine.state, health)
         if self._scanner:
             self._scanner.command(engine.state, done)
         if self._camera:
@@ -141,21 +122,17 @@ class Daemon:
         self._inbox.finished(arrivals, done)
 
     def _beat(self, moment: Moment) -> None:
-        self._finish([], self._engine.retry(moment))
-        self._inbox.put(Checked("disk", self._disk_space()))
-        self._metrics.sample(self._engine, moment)
+        engine, files = self._engine, self._settings.journal
+        disk = tend_files(files, engine.journal, self._lease, self._feed_watchdog)
+        self._finish([], engine.retry(moment))
+        self._inbox.put(Checked("disk", disk))
+        self._inbox.put(Checked("workers", self._workers.condition()))
+        self._metrics.sample(engine, moment, self._workers.deaths)
         self._display.beat()
-        self._notify(self._watchdog.notify)
+        self._feed_watchdog()
 
-    def _disk_space(self) -> Condition:
-        journal = self._settings.journal
-        try:
-            free = shutil.disk_usage(journal.path.parent).free
-        except OSError as error:
-            return Condition("failing", str(error))
-        if free < journal.warn_megabytes << 20:
-            return Condition("low", f"less than {journal.warn_megabytes} MB is free")
-        return Condition("ok")
+    def _feed_watchdog(self) -> None:
+        self._notify(self._watchdog.notify)
 
     def _notify(self, send: Callable[[], None]) -> None:
         with suppress(OSError):

@@ -23,8 +23,8 @@ from controller.table import PROCEDURE
 SWITCH_SECONDS = 0.0005
 
 
-def serve(settings: Settings) -> bool:
-    """Run the table until SIGTERM or Ctrl-C. `False` if it stopped because a thread died."""
+def serve(settings: Settings) -> None:
+    """Run the table until SIGTERM or Ctrl-C."""
     path = settings.journal.path
     sys.setswitchinterval(SWITCH_SECONDS)
     with ExitStack() as stack:
@@ -35,7 +35,10 @@ def serve(settings: Settings) -> bool:
         # A journal that was removed on purpose has no tail to lose.
         pulse = lease.read() if path.exists() else Pulse()
         try:
-            daemon = Daemon(settings, stack.enter_context(closing(Journal.open(path))), lease)
+            journal = stack.enter_context(closing(Journal.open(path)))
+            if journal.kept:
+                log.warning("journal: %s", journal.kept)
+            daemon = Daemon(settings, journal, lease)
             for name in (signal.SIGTERM, signal.SIGINT):
                 signal.signal(name, lambda *_: daemon.stop())
             _warn_of_generous_pays(settings)
@@ -46,7 +49,6 @@ def serve(settings: Settings) -> bool:
             raise unusable(path, error) from error
         except DiskFailure as error:
             raise CannotRun(f"cannot write the journal {path}: {error}") from error
-    return not daemon.crashed
 
 
 def _warn_of_generous_pays(settings: Settings) -> None:

@@ -14,7 +14,14 @@ from controller.errors import CannotRun
 from controller.journal.archives import BadArchive, file_name, folder_of, linked
 from controller.journal.archiving import is_sound
 from controller.journal.chain import Unsound, chain_of, check_file
-from controller.journal.files import belongs_to, make_folder, make_private, replacing, sync
+from controller.journal.files import (
+    belongs_to,
+    hand_over,
+    make_folder,
+    make_private,
+    replacing,
+    sync,
+)
 from controller.journal.reader import Reader, open_reader
 from controller.journal.records import UNREADABLE, Archived
 
@@ -62,6 +69,9 @@ def back_up(journal: Path, table: str, destination: Path | None, keep: int | Non
     missing, damaged = copy_archives(archived, journal, path, recheck=False)
     if damaged:
         return Backup(path, f"the archive {damaged[0]} is damaged", [], missing)
+    with suppress(OSError):  # so that the table knows of backups that go elsewhere
+        _stamp(journal).touch()
+        hand_over(_stamp(journal))
     older = [numbered[number] for number in sorted(numbered, reverse=True)]
     pruned = older[keep - 1 :] if keep and not target else []
     for old in pruned:
@@ -70,6 +80,19 @@ def back_up(journal: Path, table: str, destination: Path | None, keep: int | Non
         except OSError as error:
             raise CannotRun(f"cannot prune {old}: {error.strerror}") from error
     return Backup(path, None, pruned, missing)
+
+
+def last_backed_up(journal: Path, table: str) -> float | None:
+    """When the last sound backup was made, wherever it went, as a Unix time."""
+    times = []
+    for path in (_stamp(journal), *dict(backups_in(default_folder(journal), table)).values()):
+        with suppress(OSError):
+            times.append(path.stat().st_mtime)
+    return max(times, default=None)
+
+
+def _stamp(journal: Path) -> Path:
+    return Path(f"{journal.resolve()}-backed-up")
 
 
 def backups_in(folder: Path, table: str) -> Iterator[tuple[int, Path]]:

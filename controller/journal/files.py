@@ -4,6 +4,8 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 
 from controller.errors import CannotRun
@@ -24,6 +26,22 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise CannotRun(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def name_beside(journal: Path, what: str, end: str = "") -> Path:
+    """A name that is free, such as `table-damaged-20260301T050000Z-1.db`."""
+    stem = f"{journal.stem}-{what}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
+    names = (journal.with_name(f"{stem}-{at}{journal.suffix}{end}") for at in count(1))
+    return next(path for path in names if not path.exists())
+
+
+def identity(path: Path | str) -> tuple[int, int] | None:
+    """It changes when another file takes the name."""
+    try:
+        found = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return None
+    return found.st_dev, found.st_ino
 
 
 def belongs_to(path: Path, journal: Path) -> bool:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from controller.journal.reader import Reader
+from controller.journal.reader import SENDABLE, Reader
 from controller.journal.records import (
     UNREADABLE,
     Record,
@@ -53,8 +53,7 @@ def recover(journal: Reader) -> State:
             state = _folded(state, record, writer)
     if writer == 1:
         state = _with_rounds(state, start)
-    line = journal.last_numbered("ledger")
-    ledger = max(state.ledger, line.number or 0 if line else 0)
+    ledger = max(state.ledger, journal.last_number("ledger"))
     return state._replace(ledger=ledger, procedure=writer)
 
 
@@ -122,7 +121,7 @@ def coup_records(journal: Reader, shoe: int, coup: int) -> Iterator[Record]:
     start = before[0] if before else journal.shoe_start(shoe)
     if start is None or start.shoe != shoe:
         return
-    for record in journal.records(start.id):
+    for record in journal.sound("id > ? ORDER BY id", start.id):
         if record.type == "carried":
             return
         if (record.shoe, record.coup) == (shoe, coup):
@@ -135,9 +134,10 @@ def earlier_answer(journal: Reader, bet: Bet, shoe: int) -> str | None:
     """How this request was answered before: "accepted", or the reason for refusing it."""
     # An id is used once a shoe, so this looks back over the terminal's last few shoes.
     key = request_key(bet.terminal, bet.id)
-    answers = list(journal.select("key = ? ORDER BY id DESC LIMIT 4", key))
+    answers = list(journal.sound(f"key = ? AND {SENDABLE} ORDER BY id DESC LIMIT 4", key))
     for answer in answers:
-        asked = journal.first("id < ? AND kind = 'input' ORDER BY id DESC", answer.id)
+        inputs = journal.sound("id < ? AND kind = 'input' ORDER BY id DESC LIMIT 1", answer.id)
+        asked = next(inputs, None)
         if asked and read_input(asked)[0] == bet:
             if answer.type == SlipRefused.type:
                 return str(json.loads(answer.body)["reason"])

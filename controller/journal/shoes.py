@@ -1,17 +1,16 @@
 """A journal and its archives as one record, read a shoe at a time."""
 
 import json
-import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from controller.errors import CannotRun
 from controller.journal.archives import BadArchive, file_name, folder_of, linked, unpack
 from controller.journal.reader import Reader, open_reader
-from controller.journal.records import UNREADABLE, Record, fits
-from controller.journal.schema import LANDMARK, in_words
+from controller.journal.records import UNREADABLE, Archived, Record, fits
+from controller.journal.schema import FILE_ERRORS, LANDMARK
 from controller.table.inputs import Moment
 
 MOST_FLAWS = 20
@@ -59,15 +58,32 @@ def stretches_of(journal: Reader) -> list[Stretch]:
     ]
 
 
+def _readable_stretches(journal: Reader, archived: Archived | None) -> list[Stretch]:
+    """For a damaged file, in which a shoe may have lost its `carried` note. It reads it all."""
+    stretches: list[Stretch] = []
+    shoe, first = (archived.shoe, archived.last + 1) if archived else (0, 1)
+    before: Record | None = None
+    for record in journal.readable(first):
+        misfit = before and before.id == record.id - 1 and not fits(before.hash, record)
+        if not misfit and isinstance(record.shoe, int) and record.shoe > shoe:
+            shoe = record.shoe
+            stretches.append(Stretch(shoe, stretches[-1].last + 1 if stretches else first, 0))
+        if stretches:
+            stretches[-1] = stretches[-1]._replace(last=record.id)
+        before = record
+    return stretches
+
+
 def in_play_from(journal: Reader, stretches: list[Stretch]) -> int:
     """The input that began the shoe in the box, which may itself be that shoe's first card.
 
     After a lost tail the shoe has a new number, but the same cards.
     """
     for stretch in reversed(stretches):
-        cause = journal.input_before(stretch.first)
-        if cause and cause.type != "TailLost":
-            return cause.id
+        with suppress(*FILE_ERRORS):  # an earlier answer only hides more
+            cause = journal.input_before(stretch.first)
+            if cause and cause.type != "TailLost":
+                return cause.id
     return 0
 
 
@@ -79,7 +95,12 @@ class Trail:
         self.flaws: list[str] = []
         self._folder = folder_of(path)
         self._archived = {shoe.shoe: (shoe, link) for shoe, link in linked(journal.archives())}
-        self._live = {stretch.shoe: stretch for stretch in stretches_of(journal)}
+        try:
+            stretches = stretches_of(journal)
+        except FILE_ERRORS:
+            self.flaw("part of the journal cannot be read")
+            stretches = _readable_stretches(journal, max(journal.archives(), default=None))
+        self._live = {stretch.shoe: stretch for stretch in stretches}
         self._correcting = [
             shoe for shoe, _ in self._archived.values() if shoe.corrects < shoe.shoe
         ]
@@ -104,7 +125,10 @@ class Trail:
             "SELECT min(at), max(at) FROM (SELECT json_extract(body, '$.at[0]') AS at FROM records "
             "WHERE id BETWEEN ? AND ? AND kind = 'input' AND json_valid(body))"
         )
-        span = self.journal.db.execute(query, (stretch.first, stretch.last)).fetchone()
+        try:
+            span = self.journal.db.execute(query, (stretch.first, stretch.last)).fetchone()
+        except FILE_ERRORS:
+            return True
         earliest, latest = span
         return not all(isinstance(ms, int) for ms in span) or (
             latest >= since_ms and earliest < until_ms
@@ -117,13 +141,24 @@ class Trail:
             if later.corrects <= shoe < later.shoe:
                 yield from _correcting(self._steps(self._records(later.shoe)), shoe)
         end = self._live[shoe].last if shoe in self._live else 0
-        clause = f"{LANDMARK} AND shoe = ? AND type = 'correction' ORDER BY coup, id"
-        for correction in self.journal.select(clause, shoe):
-            cause = self.journal.input_before(correction.id)
-            if cause and correction.id > end:
-                after = self.journal.input_after(cause.id)
+        for correction in self._corrections(shoe, end):
+            try:
+                cause = self.journal.input_before(correction)
+                after = self.journal.input_after(correction)
                 last = after.id - 1 if after else self.journal.head()[0]
-                yield from self._steps(self._checked(cause.id, last))
+            except FILE_ERRORS:
+                yield from self._steps(self._checked(correction, correction))
+                self.flaw(f"the records around correction {correction} cannot be read")
+            else:
+                yield from self._steps(self._checked(cause.id if cause else correction, last))
+
+    def _corrections(self, shoe: int, after: int) -> list[int]:
+        clause = f"{LANDMARK} AND shoe = ? AND id > ? AND type = 'correction' ORDER BY coup, id"
+        try:
+            return [record.id for record in self.journal.select(clause, shoe, after)]
+        except FILE_ERRORS:
+            later = self.journal.readable(after + 1)
+            return [one.id for one in later if (one.type, one.shoe) == ("correction", shoe)]
 
     def _records(self, shoe: int) -> Iterator[Record]:
         try:
@@ -134,16 +169,27 @@ class Trail:
                 yield from unpack(self._folder / file_name(archived), archived, previous)
         except BadArchive as error:
             self.flaw(str(error))
-        except sqlite3.DatabaseError as error:
-            self.flaw(f"part of shoe {shoe} cannot be read: {in_words(error)}")
 
     def _checked(self, first: int, last: int) -> Iterator[Record]:
-        previous = self.journal.hash_before(first)
-        for record in self.journal.between(first, last):
-            if not fits(previous, record):
-                self.flaw(f"record {record.id} does not match its hash")
-            previous = record.hash
-            yield record
+        """The first record after a gap has nothing to be checked against, and is given as it is."""
+        previous, expected = None, first
+        with suppress(*FILE_ERRORS):
+            previous = self.journal.hash_before(first)
+        for record in self.journal.readable(first, last):
+            if record.id != expected:
+                self._flaw_gap(expected, record.id - 1)
+                previous = None
+            if previous is None or fits(previous, record):
+                yield record
+            else:
+                self.flaw(f"record {record.id} does not match its hash, and is left out")
+            previous, expected = record.hash, record.id + 1
+        if expected <= last:
+            self._flaw_gap(expected, last)
+
+    def _flaw_gap(self, first: int, last: int) -> None:
+        which = f"record {first}" if first == last else f"records {first} to {last}"
+        self.flaw(f"{which} cannot be read")
 
     def _steps(self, records: Iterable[Record]) -> Iterator[Step]:
         step = Step(Moment(0, 0), None, [])

@@ -7,8 +7,8 @@ from tests.support.journals import Croupier
 
 def test_each_scanned_card_is_counted_by_the_cameras_word(tmp_path):
     seen = {"player_1": "9S", "banker_1": "2D", "player_2": None, "banker_2": "8C"}
-    metrics = Metrics()
     with Croupier(tmp_path, camera={"source": "0"}) as table:
+        metrics = Metrics(table.settings)
         table.take(CameraChanged(True), Felt(()))
         table.scan(*shoe_messages(NATURAL)[:-1])
         table.take(Felt(tuple(Box(slot, "up", card) for slot, card in seen.items())))

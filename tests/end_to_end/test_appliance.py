@@ -107,7 +107,8 @@ def test_health_metrics_and_the_log_tell_what_happened(rig):
     assert (seen["coups_total", "result"], seen["coups_total", "void"]) == (1, 1)
     reasons = Counter(event["reason"] for event in rig.listener.events("irregularity"))
     assert reasons
-    assert {key[1]: n for key, n in seen.items() if key[0] == "irregularities_total"} == reasons
+    counted = Counter({key[1]: n for key, n in seen.items() if key[0] == "irregularities_total"})
+    assert (+counted, "overdraw" in counted, "early-card" in counted) == (reasons, True, True)
     assert seen["result_latency_seconds_count",] == 1
     assert seen["device_ok", "scanner"] == seen["device_ok", "broker"] == 1
     status, body = health(rig)

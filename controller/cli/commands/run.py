@@ -15,8 +15,7 @@ DO_NOT_RESTART = 78  # the unit names it in RestartPreventExitStatus
 def run(config: Annotated[Path, typer.Option(help="The table's settings file.")]) -> None:
     """Run a table, until SIGTERM or Ctrl-C."""
     try:
-        if not serve(load(config)):
-            raise typer.Exit(2)
+        serve(load(config))
     except Unreadable as error:
         # A damaged journal has status 2, except for systemd, which would then start it for ever.
         if not isinstance(error, TooNew) and "NOTIFY_SOCKET" not in os.environ:

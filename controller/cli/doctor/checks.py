@@ -9,6 +9,7 @@ from controller.cli.doctor.bets import check_bets
 from controller.cli.doctor.findings import Finding
 from controller.cli.doctor.running import ask_table
 from controller.config import load
+from controller.journal.lease import is_held
 
 
 def examine(config: Path) -> Iterator[Finding]:
@@ -16,7 +17,7 @@ def examine(config: Path) -> Iterator[Finding]:
     yield Finding("settings", "ok", f"{config} describes table {settings.table.id}")
     yield from check_bets(settings.bets, settings.table.decks)
     yield from storage.check_permissions(config, settings)
-    if storage.is_running(settings.journal.path):
+    if is_held(settings.journal.path):
         yield from ask_table(settings)
     else:
         yield Finding("table", "ok", "it is not running, so its devices were tried directly")

@@ -1,7 +1,6 @@
 """The doctor's checks of the table's files: their owner, the disk, the journal and its clock."""
 
 import ctypes
-import fcntl
 import json
 import os
 import shutil
@@ -17,7 +16,7 @@ from controller.cli.doctor.ports import user_name
 from controller.config import Settings
 from controller.errors import CannotRun
 from controller.journal.backups import backups_in, default_folder
-from controller.journal.lease import Pulse
+from controller.journal.lease import last_pulse
 from controller.journal.reader import Reader, open_reader
 from controller.journal.recovery import Altered, recover
 
@@ -28,20 +27,6 @@ EARLIEST = datetime(2026, 1, 1, tzinfo=UTC)  # there was no tableside before thi
 TIME_ERROR = 5  # from adjtimex(2): nothing is keeping the clock right
 
 _SET_THE_CLOCK = "sudo timedatectl set-ntp true, and see that a time server can be reached"
-
-
-def is_running(journal: Path) -> bool:
-    """Whether a daemon holds the journal's lease, or may: in doubt, its devices are left alone."""
-    try:
-        with _lease(journal).open("rb") as lease:
-            fcntl.flock(lease, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError | PermissionError)
-    return False
-
-
-def _lease(journal: Path) -> Path:
-    return Path(f"{journal.resolve()}-lease")
 
 
 def check_permissions(config: Path, settings: Settings) -> Iterator[Finding]:
@@ -84,7 +69,7 @@ def check_disk(settings: Settings) -> Finding:
 
 
 def check_journal_and_clock(config: Path, journal: Path) -> Iterator[Finding]:
-    last, reached = None, _seq_reached(journal)
+    last, reached = None, last_pulse(journal).seq
     restore = f"stop the table, then restore a backup: tableside restore --config {config}"
     if reached and not _exists(journal):
         detail = f"{journal} is gone, and the table had reached event {reached}"
@@ -102,13 +87,6 @@ def check_journal_and_clock(config: Path, journal: Path) -> Iterator[Finding]:
             mend = restore if readable else "run this as the table's user"
             yield Finding("journal", "fault", str(error), mend)
     yield check_clock(datetime.now(UTC), last, synchronised=_synchronised())
-
-
-def _seq_reached(journal: Path) -> int:
-    try:
-        return Pulse.model_validate_json(_lease(journal).read_bytes()).seq
-    except (OSError, ValueError):
-        return 0
 
 
 def _journal(reader: Reader, config: Path, reached: int) -> Finding:
