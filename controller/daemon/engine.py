@@ -16,12 +16,20 @@ from controller.daemon.terms import terms
 from controller.devices.scanner.commands import Commands
 from controller.devices.scanner.reception import Reception, Silence
 from controller.journal.lease import Pulse
-from controller.journal.reader import Damaged
 from controller.journal.records import to_json
 from controller.journal.writer import Journal
 from controller.mqtt import replies
-from controller.mqtt.arrivals import Acknowledged, Connected, Disconnected, News, Sync
-from controller.mqtt.outbox import Outbox
+from controller.mqtt.arrivals import (
+    Acknowledged,
+    CalledOffline,
+    Connected,
+    Disconnected,
+    News,
+    Reply,
+    Reported,
+    Unreadable,
+)
+from controller.mqtt.outbox import ALIVE_SECONDS, Outbox
 from controller.release import commit, release
 from controller.table import PROCEDURE, State
 from controller.table.gaps import last_sighted
@@ -57,6 +65,7 @@ class Engine:
         self.journal, self.decoder = journal, decoder
         self.keeper, self.outbox = Keeper(journal), Outbox(journal)
         self.view: dict[str, Any] = {}
+        self.run = ""  # tells this start from any other
         self._rules, self._boot_id = rules, boot_id
         self._scanner = Reception(decoder, line, commands) if decoder else None
         self._conditions: dict[Device, Condition] = {
@@ -69,7 +78,7 @@ class Engine:
         self._opened_at, self._saved_mark = journal.last_id, self.outbox.mark
         self._sighted_ms: int | None = None
         self._contact: Connected | None = None
-        self._tail_checked = self._online = False
+        self._tail_checked = False
         self._shown: object = None
         self._terms: dict[str, Any] = {}
         if decoder:
@@ -92,7 +101,8 @@ class Engine:
             self._sighted_ms = pulse.sighted_ms
             blind_ms = now.steady_ms - pulse.sighted_ms
         table = settings["table"]["id"] if settings else "table"
-        origin = (release(), commit(), PROCEDURE, table, run or secrets.token_hex(8))
+        self.run = run or secrets.token_hex(8)
+        origin = (release(), commit(), PROCEDURE, table, self.run)
         inputs: list[Input] = [Booted(self._rules, blind_ms, settings, *origin)]
         if pulse.seq > state.seq or pulse.ledger > state.ledger:
             inputs.append(TailLost(pulse.seq, pulse.ledger, pulse.shoe, self._opened_at))
@@ -113,36 +123,26 @@ class Engine:
     def handle(self, arrivals: Sequence[tuple[Arrival, Moment]]) -> list[Done]:
         """Take all that is waiting, in one commit. Call `show` afterwards."""
         inputs: list[tuple[Input, Moment]] = []
-        syncs: list[Sync] = []
         done: list[Done] = []
         for arrival, at in arrivals:
             if isinstance(arrival, Bet) and not self._tail_checked:
                 # The check for a lost tail would withdraw a slip that was taken before it.
-                done += self._commit(inputs) if inputs else []
-                done += self._make_contact(at)
-                inputs = []
-            if isinstance(arrival, Sync):
-                syncs.append(arrival)
-            elif isinstance(arrival, Bet) and not self._tail_checked:
                 done.append(self.keeper.turn_away(arrival, at))
             else:
                 inputs += [(given, at) for given in self._inputs_of(arrival, at)]
+            if isinstance(arrival, Connected):
+                done += self._commit(inputs) if inputs else []
+                done += self._make_contact(at)
+                inputs = []
         done += self._commit(inputs) if inputs else []
-        done += self._make_contact(arrivals[-1][1])
-        self._publish(done)
-        for asker, request in syncs:
-            try:
-                self.outbox.reply(asker, replies.catch_up(self.journal, asker, request))
-            except Damaged as error:
-                self.journal.damage = str(error)
-                self.outbox.reply(asker, replies.answer(request.id, "damaged", str(error)))
+        self._publish(done, arrivals[-1][1])
         return done
 
     def retry(self, now: Moment) -> list[Done]:
         """Try a failing disk again."""
         done = self.keeper.retry(now)
         done += self._make_contact(now)
-        self._publish(done)
+        self._publish(done, now)
         return done
 
     def _inputs_of(self, arrival: Arrival, at: Moment) -> Sequence[Input]:
@@ -153,20 +153,28 @@ class Engine:
                 return self._scanner.fell_silent(seconds, at.steady_ms) if self._scanner else ()
             case Tick() if self._scanner:
                 return [*self._scanner.changes(), arrival]
-            case Acknowledged(message_id, accepted):
-                self.outbox.acknowledged(message_id, accepted)
+            case Acknowledged(message_id, code):
+                self.outbox.acknowledged(message_id, code)
+            case CalledOffline():
+                self.outbox.called_offline()
+            case Reply(asker, payload):
+                self.outbox.reply(asker, payload)
+            case Reported(part, status, detail):
+                self._conditions[part] = Condition(status, detail)
+            case Unreadable(detail):
+                self.journal.damage = detail
             case Connected():
                 self._contact = arrival
-            case Disconnected(detail):
-                self._contact, self._online = None, False
+            case Disconnected(detail, status):
+                self._contact = None
                 self.outbox.attach(None)
-                self._conditions["broker"] = Condition("down", detail)
+                self._conditions["broker"] = Condition(status, detail)
             case Checked(device, condition):
                 return self._checked(device, condition)
             case Booted() | Reconfigured():
                 self._terms = terms(arrival.settings)
                 return [arrival]
-            case _ if not isinstance(arrival, Sync):
+            case _:
                 return [arrival]
         return ()
 
@@ -192,12 +200,13 @@ class Engine:
             if lost := lost_tail(self.journal, state, retained, self._opened_at, self.outbox.mark):
                 done = self._commit([(lost, now)])
         if not self.keeper.renumbering:
-            self.outbox.attach(self._contact.session)
+            self.outbox.attach(self._contact.session, self._contact.window)
             self._conditions["broker"] = Condition("ok")
             self._contact = None
         return done
 
-    def _publish(self, done: Sequence[Done]) -> None:
+    def _publish(self, done: Sequence[Done], now: Moment) -> None:
+        self.outbox.advance(now.steady_ms)
         for outcome in done:
             if isinstance(outcome.given, Bet) and outcome.answer:
                 bet = outcome.given
@@ -212,8 +221,8 @@ class Engine:
             conditions["journal"] = Condition("damaged", self.journal.damage)
         if self.keeper.failure:
             conditions["disk"] = Condition("failing", self.keeper.failure)
-        if self.outbox.denied:
-            conditions["broker"] = Condition("denied", "the broker's ACL denies a topic of ours")
+        if self.outbox.trouble and conditions["broker"].status == "ok":
+            conditions["broker"] = Condition(*self.outbox.trouble)
         return conditions
 
     def show(self) -> bool:
@@ -225,9 +234,8 @@ class Engine:
         if changed:
             self._shown, self.view = shown, self._view(state, health, damaged)
         self.outbox.send_state(to_json(self.view) if changed else None)
-        if self.outbox.session and not self._online and health["scanner"].status != "starting":
-            self.outbox.session.publish("status", "online", retain=True)
-            self._online = True
+        if health["scanner"].status != "starting":
+            self.outbox.send_online()
         return changed
 
     def _view(self, state: State, health: dict[Device, Condition], damaged: int) -> dict[str, Any]:
@@ -241,6 +249,7 @@ class Engine:
         event = self.journal.last_numbered("event")
         view["event_time"] = json.loads(event.body)["time"] if event else None
         view["ledger"] = state.ledger
+        view["run"], view["alive_seconds"] = self.run, ALIVE_SECONDS
         return view
 
 

@@ -13,7 +13,7 @@ from controller.table.facts import Declined
 from controller.table.inputs import Action, Bet, Correct, Moment, Stalled
 
 MOST_IN_A_COMMIT = 256
-BUSY_AT = 10_000  # waiting arrivals; past this, terminals' requests are refused
+BUSY_AT = 64  # waiting arrivals; past this, slips wait on their own thread, and not before a card
 # The scanner's bytes wait in the kernel rather than here, where a crash would lose them.
 # With one more read it is less than nine frames, so such a loss always shows as a jump.
 READ_AHEAD_BYTES = 96

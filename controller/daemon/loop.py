@@ -24,6 +24,7 @@ from controller.daemon.workers import Worker, Workers
 from controller.journal.lease import Lease, Pulse
 from controller.journal.writer import Journal
 from controller.mqtt.connection import Connection
+from controller.mqtt.intake import Table
 from controller.table.inputs import Moment, Stopping, Tick
 from controller.table.view import console_view
 from controller.web.console.server import Display
@@ -47,8 +48,16 @@ class Daemon:
             self._metrics.text,
             lambda status, detail: inbox.put(Checked("display", Condition(status, detail))),
         )
+        table = Table(
+            settings.table.id,
+            journal.path,
+            inbox.put,
+            inbox.busy,
+            head=lambda: self._engine.outbox.head,
+            run=lambda: self._engine.run,
+        )
         workers: dict[str, Worker] = {
-            "broker": Connection(settings.mqtt, settings.table.id, inbox.put, inbox.busy),
+            "broker": Connection(settings.mqtt, table),
             "display": self._display,
         }
         self._scanner = self._camera = None

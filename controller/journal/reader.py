@@ -183,6 +183,14 @@ class Reader:
         clause = f"key = ? AND id > coalesce(({start}), 0) AND id < ? AND {SENDABLE} ORDER BY id"
         return self.sound(clause, terminal, after_seq, before_id or _END)
 
+    def paid_terminals(self, among_last: int) -> list[str]:
+        """Those with a settlement among that many records, the latest first."""
+        query = (
+            "SELECT key FROM records WHERE id > ? AND type = 'settlement' AND key IS NOT NULL"
+            " GROUP BY key ORDER BY max(id) DESC"
+        )
+        return [name for (name,) in self.db.execute(query, (self.head()[0] - among_last,))]
+
     def landmarks(self, shoe: int, coup: int) -> list[Record]:
         """The coup's result or void, and its corrections."""
         clause = f"{LANDMARK} AND shoe = ? AND coup = ? AND kind = 'event' ORDER BY id"

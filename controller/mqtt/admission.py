@@ -2,16 +2,19 @@
 
 import heapq
 import itertools
+from collections import OrderedDict, deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from controller.mqtt import replies
-from controller.mqtt.arrivals import Sync
 from controller.mqtt.requests import (
     LONGEST_NAME,
     MOST_ASKERS,
+    MOST_BYTES,
     Allowance,
     BetRequest,
     Refusal,
+    SyncRequest,
     parse,
     request_id,
 )
@@ -20,23 +23,38 @@ from controller.table.inputs import Bet
 SYNC_COST = 2  # in requests
 UNPACED = 32  # bets that go to the table at once
 PACE = 10  # times the steady rate, for the rest of a burst
-SYNC_STEPS = 4  # a sync takes the table about as long as this many bets
+FLOOD_SECONDS = 5  # for which a terminal is called a flooder, after it last was one
+MOST_FLOODERS = 100
+
+
+class Sync(NamedTuple):
+    asker: str
+    request: SyncRequest
 
 
 class Gate:
     def __init__(self, per_second: int) -> None:
         self._requests = Allowance(per_second)
         self._refusals = Allowance(per_second)
+        self._ignored: dict[str, float] = {}  # when each flooder last was
 
-    def admit(
-        self, asker: str, payload: bytes, now_seconds: float, *, busy: bool = False
-    ) -> Bet | Sync | Refusal | None:
+    def flooders(self, now_seconds: float) -> set[str]:
+        """Those that have gone on sending, long after they were refused."""
+        since = now_seconds - FLOOD_SECONDS
+        self._ignored = {name: at for name, at in self._ignored.items() if at > since}
+        return set(self._ignored)
+
+    def admit(self, asker: str, payload: bytes, now_seconds: float) -> Bet | Sync | Refusal | None:
         """`None` gets no reply: a flood is not answered with a flood."""
+        name, cost = asker[: LONGEST_NAME + 1], max(1, len(payload) // MOST_BYTES)
+        allowed = self._requests.spend(name, now_seconds, cost)
+        if not allowed and not self._refusals.spend(name, now_seconds, cost):
+            if name in self._ignored or len(self._ignored) < MOST_FLOODERS:
+                self._ignored[name] = now_seconds
+            return None
         if len(asker) > LONGEST_NAME or "\0" in asker:
             return None
-        if busy or not self._requests.spend(asker, now_seconds):
-            if not self._refusals.spend(asker, now_seconds):
-                return None
+        if not allowed:
             return Refusal(request_id(payload), "rate", "too many requests; this was not read")
         request = parse(payload)
         if isinstance(request, Refusal):
@@ -56,22 +74,47 @@ class Pacer:
     def __init__(self, per_second: int) -> None:
         self._step = 1 / (PACE * per_second)
         self._last_due: dict[str, float] = {}
-        self._held: list[tuple[float, int, Bet | Sync]] = []
+        self._held: list[tuple[float, int, Bet]] = []
         self._order = itertools.count()
 
-    def put(self, asker: str, request: Bet | Sync, now_seconds: float) -> None:
+    def put(self, asker: str, request: Bet, now_seconds: float) -> None:
         rested = now_seconds - UNPACED * self._step
         if len(self._last_due) > MOST_ASKERS:
             self._last_due = {name: due for name, due in self._last_due.items() if due > rested}
-        steps = SYNC_STEPS if isinstance(request, Sync) else 1
-        due = max(self._last_due.get(asker, rested), rested) + steps * self._step
+        due = max(self._last_due.get(asker, rested), rested) + self._step
         self._last_due[asker] = due
         heapq.heappush(self._held, (due, next(self._order), request))
 
-    def due(self, now_seconds: float) -> Iterator[Bet | Sync]:
+    def due(self, now_seconds: float) -> Iterator[Bet]:
         """Each asker's stay in the order that they came."""
         while self._held and self._held[0][0] <= now_seconds:
             yield heapq.heappop(self._held)[2]
 
     def __len__(self) -> int:
         return len(self._held)
+
+
+class Turns:
+    """Catch-ups that wait. Askers take turns, and one that is asked again is not answered twice."""
+
+    def __init__(self) -> None:
+        self._queues: OrderedDict[str, deque[Sync]] = OrderedDict()
+        self._waiting: set[Sync] = set()
+
+    def put(self, sync: Sync) -> None:
+        if sync not in self._waiting:
+            self._waiting.add(sync)
+            self._queues.setdefault(sync.asker, deque()).append(sync)
+            if sync.asker == replies.WALLET:  # it does not wait behind a crowd of terminals
+                self._queues.move_to_end(sync.asker, last=False)
+
+    def take(self) -> Sync:
+        asker, queue = self._queues.popitem(last=False)
+        sync = queue.popleft()
+        self._waiting.remove(sync)
+        if queue:
+            self._queues[asker] = queue
+        return sync
+
+    def __len__(self) -> int:
+        return len(self._waiting)

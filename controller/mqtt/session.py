@@ -1,18 +1,20 @@
-"""One connection to the broker. Only the thread that runs it ever calls paho.
+"""One connection to the broker, through paho's interface for an outside event loop.
 
 Each connection has a client of its own. A client that reconnected would resend from its own
 queue, out of step with the journal, which is the only outbox.
 """
 
-import itertools
 import select
 import socket
+import ssl
+import struct
+import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from paho.mqtt.client import MQTTMessage
 from paho.mqtt.enums import MQTTProtocolVersion
@@ -21,238 +23,241 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
 from controller.config.sections import MqttSettings
-from controller.mqtt import replies
-from controller.mqtt.admission import Gate, Pacer
-from controller.mqtt.arrivals import Acknowledged, Connected, News
+from controller.mqtt.arrivals import Acknowledged
 from controller.mqtt.client import new_client
-from controller.mqtt.framing import Wire
-from controller.mqtt.requests import Refusal
-from controller.table.inputs import Bet
+from controller.mqtt.outbox import PACKET_TOO_LARGE, WINDOW
 
+V3, V5 = MQTTProtocolVersion.MQTTv311, MQTTProtocolVersion.MQTTv5
+
+IDLE_SECONDS = 0.2
+ANSWER_SECONDS = 10  # for the broker to answer a connection or a subscription
 GOODBYE_SECONDS = 1.0
-IDLE_MS = 250
-PACING_MS = 4
-FLOOD_PAUSE_SECONDS = 0.001
-MOST_READS = 16  # before what waits to be sent has its turn
-MOST_PACKET_BYTES = 4 << 20
-MOST_IN_FLIGHT = 10_000
-MOST_WAITING = 20_000  # requests and replies held here; past this, requests go unread
+MOST_READS = 16  # before others have their turn
+MOST_PACKET_BYTES = 4 << 20  # which only MQTT 5 can ask a broker to keep to
+MOST_UNFINISHED_BYTES = 32 << 20
+HEADER_BYTES = 16
 
-_NUMBERS = itertools.count(1)
+_LINUX = sys.platform == "linux"
+_TCP_INFO = struct.Struct("128xQ")  # up to Linux's count of the bytes received
 
 
-class BrokerSession:
+class Message(NamedTuple):
+    topic: str  # under the table's own
+    payload: bytes
+    retained: bool
+
+
+class Refused(ConnectionError):
+    def __init__(self, reason: ReasonCode) -> None:
+        super().__init__(f"the broker refused the connection: {reason}")
+        self.reason = reason
+
+
+class Session:
+    """`publish` and `abandon` are safe from any thread. What arrives waits here to be taken."""
+
     def __init__(
         self,
         settings: MqttSettings,
         table: str,
+        client_id: str,
         protocol: MQTTProtocolVersion,
-        gate: Gate,
-        tell: Callable[[News | Bet], None],
-        busy: Callable[[], bool],
+        stopping: Callable[[], bool],
     ) -> None:
-        self._settings, self._table, self._protocol = settings, table, protocol
-        self._gate, self._tell, self._busy = gate, tell, busy
-        self._root = f"tableside/{table}/"
-        self._waiting: deque[tuple[int, str, str, bool]] = deque()
-        self._in_flight: dict[int, int] = {}  # from packet ids, which wrap, to numbers
-        self._packet_id = 0
-        self._pacer = Pacer(settings.requests_per_second)
-        self._window = self._offered = MOST_IN_FLIGHT
-        self._cautious = False
-        self._retained: bytes | None = None
-        self._bell: socket.socket | None = None
-        self._wire_lock = threading.Lock()  # this session's thread lets go of it only to sleep
-        self._asleep = self._flooded = self._connected = False
-        self.trouble = "the connection was lost"
+        self._settings, self._protocol, self._stopping = settings, protocol, stopping
+        self.root = f"tableside/{table}/"
+        self.messages: deque[Message] = deque()
+        self.acknowledgements: deque[Acknowledged] = deque()
+        self.trouble: str | None = None  # why it has ended
+        self.overfed = False  # it ended over a message that was too large
+        self.hung_up = False  # it ended before any answer
+        self.receive_maximum, self.most_bytes = WINDOW, sys.maxsize  # as the broker asks
+        self._answer: ReasonCode | None = None
+        self._granted: dict[int, list[ReasonCode]] = {}
+        self._packets = self._finished_at = self._unsent = self._in_flight = 0
+        self._lock = threading.Lock()
+        client = self._client = new_client(settings, client_id, protocol=protocol, reconnect=False)
+        client.max_inflight_messages = 0  # whoever publishes keeps a `Window`
+        client.on_connect, client.on_disconnect = self._on_connect, self._on_disconnect
+        client.on_subscribe = client.on_unsubscribe = self._on_subscribe
+        client.on_message, client.on_publish = self._on_message, self._on_publish
 
-    def publish(self, topic: str, payload: str, *, retain: bool = False) -> int:
-        """Safe from any thread."""
-        number = next(_NUMBERS)
-        self._waiting.append((number, topic, payload, retain))
-        # On an idle connection, waking its thread would take longer than sending.
-        if not self._in_flight and self._wire_lock.acquire(blocking=False):
-            with suppress(OSError):  # its thread meets the same error
-                self._send()
-            self._wire_lock.release()
-        if self._asleep and self._bell and (self._waiting or self._wire.unsent):
-            self._asleep = False
-            with suppress(OSError):
-                self._bell.send(b"!")
-        return number
-
-    @property
-    def overran(self) -> bool:
-        """It ended with more in flight than the broker had offered to take."""
-        return len(self._in_flight) > self._offered
-
-    def run(self, stopping: Callable[[], bool], *, cautious: bool) -> None:
-        """Until it fails, or `stopping` says so. Raises `OSError` if it is never made.
-
-        Mosquitto offers to take 20 messages at a time but takes any number, and keeping to 20
-        would put cards behind replies. A `cautious` session keeps to the offer.
-        """
-        self._cautious = cautious
-        self._wire_lock.acquire()
-        self._open()
-        self._bell, self._ear = socket.socketpair()
-        try:
-            while self._client.socket() and not stopping():
-                self._turn()
-            if self._client.socket() and self._connected:
-                self._say_goodbye()
-        except OSError as error:
-            self.trouble = f"the connection was lost: {error}"
-        finally:
-            for end in (self._wire, self._bell, self._ear):
-                end.close()
-
-    def _open(self) -> None:
+    def open(self, *, will: bool = False, capped: bool = True) -> "Session":
+        """Raises `OSError` unless the broker accepts it."""
         settings, properties = self._settings, None
-        client = self._client = new_client(
-            settings, f"tableside-{self._table}", protocol=self._protocol, reconnect=False
-        )
-        if self._protocol == MQTTProtocolVersion.MQTTv5:
+        if self._protocol == V5 and capped:
             properties = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
             properties.MaximumPacketSize = MOST_PACKET_BYTES
-        create_socket: Callable[[], Any] = client._create_socket
-
-        def create_wire() -> Wire:
-            self._wire = Wire(
-                create_socket(), self._hear, self._acknowledged, properties=properties is not None
-            )
-            return self._wire
-
-        client._create_socket = create_wire  # type: ignore[method-assign, assignment]
-        client.will_set(self._root + "status", "offline", qos=1, retain=True)
-        client.on_connect = self._on_connect
-        client.on_subscribe = self._on_subscribe
-        client.on_unsubscribe = lambda *_: self._tell(Connected(self, self._retained))
-        client.on_message = self._on_message
-        client.on_disconnect = self._on_disconnect
-        client.connect(
+        if will:
+            self._client.will_set(self.root + "status", "offline", qos=1, retain=True)
+        self._client.connect(
             settings.host, settings.port, settings.keepalive_seconds, properties=properties
         )
+        self.wait_until(lambda: self._answer is not None)
+        if self._answer is not None and self._answer.is_failure:
+            raise Refused(self._answer)
+        return self
 
-    def _send(self) -> None:
-        while self._sendable():
-            number, topic, payload, retain = self._waiting.popleft()
-            packet_id = self._free_packet_id()
-            self._in_flight[packet_id] = number
-            self._wire.publish(packet_id, (self._root + topic).encode(), payload.encode(), retain)
-        self._wire.flush()
+    def subscribe(self, topics: Iterable[str]) -> int | None:
+        """At QoS 0, since at 1 a broker holds messages back, and drops them behind a flood."""
+        with self._lock:
+            return self._client.subscribe([(self.root + topic, 0) for topic in topics])[1]
 
-    def _turn(self) -> None:
-        client, wire = self._client, self._wire
-        client.loop_write()
-        self._send()
-        self._sleep()
-        for _ in range(MOST_READS):
-            drained = wire.fill()
-            while wire.pending() and not client.loop_read():
-                pass
-            for request in self._pacer.due(time.monotonic()):
-                self._tell(request)
-            if drained or not client.socket():
-                break
-        self._flooded &= drained
-        client.loop_misc()
+    def unsubscribe(self, topics: Iterable[str]) -> int | None:
+        with self._lock:
+            return self._client.unsubscribe([self.root + topic for topic in topics])[1]
 
-    def _free_packet_id(self) -> int:
-        while True:
-            self._packet_id = self._packet_id % 0xFFFF + 1
-            if self._packet_id not in self._in_flight:
-                return self._packet_id
+    def granted(self, request: int | None) -> list[bool]:
+        """Wait for the answer to `subscribe` or `unsubscribe`. Raises `OSError` if none comes."""
+        self.wait_until(lambda: request in self._granted)
+        return [not reason.is_failure for reason in self._granted.pop(request or 0)]
 
-    def _sendable(self) -> bool:
-        return bool(self._waiting) and len(self._in_flight) < self._window
+    def publish(self, topic: str, payload: str, *, retain: bool = False) -> int:
+        data, topic = payload.encode(), self.root + topic
+        with self._lock:
+            if len(data) + len(topic.encode()) + HEADER_BYTES <= self.most_bytes:
+                self._in_flight += 1
+                return self._client.publish(topic, data, 1, retain).mid
+            # The broker would end the connection over it.
+            self._unsent -= 1
+            self.acknowledgements.append(Acknowledged(self._unsent, PACKET_TOO_LARGE))
+            return self._unsent
 
-    def _sleep(self) -> None:
-        """Until there is something to read or to send."""
-        if self._flooded:
-            # A flood is far cheaper to discard in heaps than a message at a time.
-            self._flooded = False
-            time.sleep(FLOOD_PAUSE_SECONDS)
-        poll = select.poll()
-        poll.register(self._ear, select.POLLIN)
-        poll.register(self._wire, select.POLLIN | (select.POLLOUT if self._wire.unsent else 0))
-        self._asleep = True
-        self._wire_lock.release()
-        ready = poll.poll(0 if self._sendable() else PACING_MS if self._pacer else IDLE_MS)
-        self._wire_lock.acquire()
-        self._asleep = False
-        if any(number == self._ear.fileno() for number, _ in ready):
-            self._ear.recv(4096)
+    def abandon(self, why: str) -> None:
+        self.trouble = self.trouble or why
 
-    def _say_goodbye(self) -> None:
-        self.publish("status", "offline", retain=True)
-        deadline = time.monotonic() + GOODBYE_SECONDS
-        while self._waiting or self._in_flight:
-            if not self._client.socket() or time.monotonic() > deadline:
-                return  # with no DISCONNECT, the broker sends the will
-            self._turn()
-        self._client.disconnect()
+    def close(self, *, quietly: bool = True) -> None:
+        """Unless it is closed `quietly`, the broker publishes its will."""
+        self.abandon("the connection was closed")
+        with self._lock:
+            if quietly:
+                self._client.disconnect()
+            if connection := self._client.socket():
+                connection.close()
+
+    def say_goodbye(self) -> None:
+        """With no room in the window, or no answer, it is left to the will."""
+        if self._in_flight < self.receive_maximum:
+            said = Acknowledged(self.publish("status", "offline", retain=True))
+            deadline = time.monotonic() + GOODBYE_SECONDS
+            while not self.trouble and time.monotonic() < deadline:
+                wait([self])
+                self.read()
+                if said in self.acknowledgements:
+                    self.close()
+
+    def wait_until(self, done: Callable[[], object]) -> None:
+        deadline = time.monotonic() + ANSWER_SECONDS
+        while not done():
+            if self.trouble or self._stopping() or time.monotonic() > deadline:
+                self.abandon("the broker does not answer")
+                self.close(quietly=False)
+                raise ConnectionError(self.trouble)
+            wait([self])
+            self.read()
+
+    def read(self) -> bool:
+        """Take in some of what has come, and say whether that was all."""
+        client = self._client
+        with self._lock:
+            if self.trouble:
+                return True
+            first, drained = self._packets, False
+            for _ in range(MOST_READS):
+                before = self._packets
+                if drained := bool(client.loop_read()) or self._packets == before:
+                    break
+            if client.want_write():
+                client.loop_write()
+            client.loop_misc()
+            connection: Any = client.socket()
+            if connection is None:
+                self.abandon("the connection was lost")
+            elif _LINUX:
+                with suppress(OSError):
+                    self._mind(connection, finished=self._packets > first)
+            return drained
+
+    def _mind(self, connection: socket.socket, *, finished: bool) -> None:
+        # By default Mosquitto holds each small message until the last is acknowledged by TCP.
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+        # paho gathers a message of any size before it says a word, so the kernel is asked.
+        about = connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _TCP_INFO.size)
+        received = _TCP_INFO.unpack(about.ljust(_TCP_INFO.size, b"\0"))[0]
+        if finished:
+            self._finished_at = received
+        elif received - self._finished_at > MOST_UNFINISHED_BYTES:
+            self.overfed = True
+            self.abandon(f"a message of more than {MOST_UNFINISHED_BYTES >> 20} MB was sent to it")
+
+    def discard(self, most_bytes: int) -> bytes:
+        """Take bytes from the socket, unparsed. After this, the session can only be closed."""
+        try:
+            connection = self._client.socket()
+            if connection and (data := connection.recv(most_bytes)):
+                return data
+        except (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError):
+            return b""
+        except OSError:
+            pass
+        self.abandon("the connection was lost")
+        return b""
+
+    def watch(self, poll: "select.poll") -> bool:
+        """Add its socket to `poll`, and say whether there is work without waiting."""
+        connection: Any = self._client.socket()
+        if self.trouble or connection is None or (number := connection.fileno()) < 0:
+            return True
+        poll.register(number, select.POLLIN | (select.POLLOUT if self._client.want_write() else 0))
+        # TLS may hold whole messages that the socket no longer shows.
+        with self._lock:
+            return isinstance(connection, ssl.SSLSocket) and connection.pending() > 0
 
     def _on_connect(
-        self, _: object, __: None, flags: object, reason: ReasonCode, offer: Any
+        self, _: object, __: None, flags: object, reason: ReasonCode, offer: object
     ) -> None:
-        if reason.is_failure:
-            self.trouble = f"the broker refused the connection: {reason}"
-            return
-        self._connected = True
-        self._offered = min(self._offered, getattr(offer, "ReceiveMaximum", self._offered))
-        if self._cautious:
-            self._window = self._offered
-        # At QoS 1 a broker holds requests back until earlier ones are acknowledged, and drops them
-        # when a flood has filled its queue. The session is clean, so QoS 0 loses nothing more.
-        topics = ("state", "terminal/+/request", "ledger/request")
-        self._client.subscribe([(self._root + topic, 0) for topic in topics])
-
-    def _on_subscribe(
-        self, _: object, __: None, mid: int, reasons: list[ReasonCode], properties: object
-    ) -> None:
-        if any(reason.is_failure for reason in reasons):
-            self.trouble = f"the broker's ACL does not let the table read under {self._root}"
-            self._client.disconnect()
-        else:
-            # Nothing says that there is no retained state, but any comes before the next answer.
-            self._client.unsubscribe(self._root + "state")
-
-    def _acknowledged(self, packet_id: int, accepted: bool) -> None:
-        if number := self._in_flight.pop(packet_id, None):
-            self._tell(Acknowledged(number, accepted))
+        self._answer = reason
+        self._packets += 1
+        self.receive_maximum = getattr(offer, "ReceiveMaximum", self.receive_maximum)
+        self.most_bytes = getattr(offer, "MaximumPacketSize", self.most_bytes)
 
     def _on_disconnect(
         self, _: object, __: None, flags: Any, reason: ReasonCode, properties: object
     ) -> None:
         if reason == "Keep alive timeout":
-            self.trouble = "the broker has stopped answering"
+            self.abandon("the broker has stopped answering")
         elif flags.is_disconnect_packet_from_server:
-            self.trouble = f"the broker ended the connection: {reason}"
+            self.abandon(f"the broker ended the connection: {reason}")
+        elif self._answer is None:
+            self.hung_up = True
+            self.abandon("what answers there closed the connection, or does not speak MQTT")
+
+    def _on_subscribe(
+        self, _: object, __: None, mid: int, reasons: list[ReasonCode], properties: object
+    ) -> None:
+        self._packets += 1
+        self._granted[mid] = reasons
+
+    def _on_publish(
+        self, _: object, __: None, mid: int, reason: ReasonCode, properties: object
+    ) -> None:
+        self._packets += 1
+        self._in_flight -= 1
+        self.acknowledgements.append(Acknowledged(mid, reason.value))
 
     def _on_message(self, _: object, __: None, message: MQTTMessage) -> None:
-        """amqtt may send at a higher QoS than was asked for."""
-        self._hear(message.topic.encode(), bytes(message.payload), message.retain)
+        self._packets += 1
+        try:
+            topic = message.topic
+        except UnicodeDecodeError:
+            return
+        # amqtt hands a newcomer the retained messages of other clients' subscriptions.
+        if topic.startswith(self.root):
+            self.messages.append(Message(topic[len(self.root) :], message.payload, message.retain))
 
-    def _hear(self, topic: bytes, payload: bytes, retained: bool) -> bool:
-        match topic.decode(errors="replace").split("/"):
-            case ["tableside", self._table, "state"]:
-                self._retained = payload
-            # A retained request is an old one.
-            case ["tableside", self._table, "terminal", name, "request"] if name and not retained:
-                return self._on_request(name, payload)
-            case ["tableside", self._table, "ledger", "request"] if not retained:
-                return self._on_request(replies.WALLET, payload)
-        return True
 
-    def _on_request(self, asker: str, payload: bytes) -> bool:
-        request = None
-        if len(self._waiting) + len(self._pacer) < MOST_WAITING:
-            request = self._gate.admit(asker, payload, time.monotonic(), busy=self._busy())
-        if request is None:
-            self._flooded = True
-        elif isinstance(request, Refusal):
-            self.publish(replies.reply_topic(asker), replies.answer(*request))
-        else:
-            self._pacer.put(asker, request, time.monotonic())
-        return request is not None
+def wait(sessions: Sequence[Session], seconds: float = IDLE_SECONDS) -> None:
+    """Until one of them has something to read or to write."""
+    poll = select.poll()
+    if not any(session.watch(poll) for session in sessions):
+        poll.poll(seconds * 1000)

@@ -1,29 +1,31 @@
 """A reader's connection to the broker, inside an asyncio loop."""
 
 import asyncio
+import logging
+import socket
 import uuid
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
 
-from paho.mqtt.client import Client, MQTTMessage
+from aiomqtt import Client, Message, MqttCodeError, MqttError
 from paho.mqtt.reasoncodes import ReasonCode
 
 from controller.config.sections import MqttSettings
 from controller.errors import CannotRun
-from controller.mqtt.client import new_client, tls_context
+from controller.mqtt.client import tls_context
+from controller.mqtt.outbox import FIRST_FAILURE
 from controller.mqtt.requests import LONGEST_NAME
+from controller.terminal.presence import TICK_SECONDS, Presence
+from controller.terminal.presence import Heard as Heard
 from controller.terminal.updates import Linked
 
 MOST_TABLES = 1000
 MOST_BYTES = 16 << 20
+MOST_IN_FLIGHT = 20
+ANSWER_SECONDS = 6
+RETRY_SECONDS = 1
 
-
-class Heard(NamedTuple):
-    table: str
-    topic: str  # under the table's own
-    payload: bytes
-    retained: bool
+# Every failure is told as `Linked`, so the library's own log would only say it twice.
+_QUIET = logging.Logger(__name__, logging.CRITICAL)
 
 
 def topic_level(name: str, what: str) -> str:
@@ -48,109 +50,83 @@ class Link:
         self._broker, self._topics, self._tell = broker, topics, tell
         self._named = [topic_level(table, "the table") for table in tables]
         self._tables = set(tables)
-        self._refusal = ""
-        self._loop = asyncio.get_running_loop()
-        self._client: Client | None = None
+        self._presence = Presence()
+        self._outgoing: asyncio.Queue[tuple[str, str]] | None = None
         tls_context(broker)  # a bad certificate is a bad setting, not an outage
-        self._task = self._loop.create_task(self._keep_up())
+        self._tasks = [asyncio.create_task(job) for job in (self._keep_up(), self._tick())]
 
     def publish(self, table: str, topic: str, payload: str) -> None:
         """Lost if the link is down. Nothing is kept for the next connection."""
-        if self._client:
-            self._client.publish(f"tableside/{table}/{topic}", payload, qos=1)
+        if self._outgoing:
+            self._outgoing.put_nowait((f"tableside/{table}/{topic}", payload))
 
     async def close(self) -> None:
-        self._task.cancel()
-        await asyncio.wait([self._task])
+        # Python 3.11's `wait_for`, which aiomqtt uses, can swallow a cancellation.
+        while any([task.cancel() for task in self._tasks]):  # noqa: C419
+            await asyncio.wait(self._tasks, timeout=1)
 
-    def _new_client(self) -> Client:
-        client = new_client(self._broker, f"ts-{uuid.uuid4().hex[:20]}")
-        client.on_connect = self._on_connect
-        client.on_subscribe = self._on_subscribe
-        client.on_message = self._on_message
-        return client
+    async def _tick(self) -> None:
+        while True:
+            await asyncio.sleep(TICK_SECONDS)
+            for heard in self._presence.tick():
+                self._tell(heard)
 
     async def _keep_up(self) -> None:
-        broker = self._broker
-        place = f"{broker.host}:{broker.port}"
         while True:
-            self._refusal = ""
-            try:
-                client = self._new_client()
-                await asyncio.to_thread(
-                    client.connect, broker.host, broker.port, broker.keepalive_seconds
-                )
-            except (OSError, UnicodeError, CannotRun) as error:
-                trouble = f"cannot reach the broker at {place}: {error}"
-            else:
+            self._tell(Linked(False, await self._connect()))
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _connect(self) -> str:
+        """Stay connected for as long as possible, and say why that ended."""
+        broker = f"the broker at {self._broker.host}:{self._broker.port}"
+        trouble = None
+        try:
+            async with self._new_client() as client:
+                trouble = f"{broker} closed the connection, or has stopped answering"
+                tables = self._named or ["+"]
+                wanted = [(f"tableside/{t}/{topic}", 1) for t in tables for topic in self._topics]
+                if any(code >= FIRST_FAILURE for code in _numbers(await client.subscribe(wanted))):
+                    return f"{broker} refused a subscription; check its ACL"
                 await self._carry(client)
-                trouble = f"the broker at {place} {self._refusal or 'closed the connection'}"
-            self._tell(Linked(False, trouble))
-            await asyncio.sleep(1)
+        except MqttCodeError as error:
+            return trouble or f"{broker} refused the connection: {error.rc}"
+        except (MqttError, UnicodeError, CannotRun) as error:
+            return trouble or f"cannot reach {broker}: {error}"
+        return trouble
+
+    def _new_client(self) -> Client:
+        broker = self._broker
+        return Client(
+            broker.host,
+            broker.port,
+            identifier=f"ts-{uuid.uuid4().hex[:20]}",
+            username=broker.username,
+            password=broker.password,
+            tls_context=tls_context(broker),
+            keepalive=broker.keepalive_seconds,
+            timeout=ANSWER_SECONDS,
+            socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
+            logger=_QUIET,
+        )
 
     async def _carry(self, client: Client) -> None:
-        """Drive paho from the loop, until its socket closes."""
-        loop, closed = self._loop, asyncio.Event()
-        connection: Any = client.socket()
-        if connection is None:
-            return
-        number = connection.fileno()
-
-        def read() -> None:
-            client.loop_read()
-            # TLS may hold whole messages that the socket no longer shows.
-            while client.socket() and hasattr(connection, "pending") and connection.pending():
-                client.loop_read()
-
-        def forget(*_: object) -> None:
-            if not closed.is_set():
-                loop.remove_reader(number)
-                loop.remove_writer(number)
-                closed.set()
-
-        def when_writable(*_: object) -> None:
-            loop.add_writer(number, client.loop_write)
-
-        client.on_socket_register_write = when_writable
-        client.on_socket_unregister_write = lambda *_: loop.remove_writer(number)  # type: ignore[assignment]
-        client.on_socket_close = forget
-        loop.add_reader(number, read)
-        when_writable()
-        self._client = client
+        """A lost acknowledgement ends it too, since each would shorten paho's window for good."""
+        outgoing = self._outgoing = asyncio.Queue()
+        self._tell(Linked(True))
         try:
-            while not closed.is_set():
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(1):
-                        await closed.wait()
-                client.loop_misc()
+            async with asyncio.TaskGroup() as jobs:
+                for _ in range(MOST_IN_FLIGHT):
+                    jobs.create_task(_send(client, outgoing))
+                async for message in client.messages:
+                    self._hear(message)
+        except* MqttError:
+            pass
         finally:
-            self._client = None
-            client.disconnect()
-            client.loop_write()
-            forget()
-            connection.close()
+            self._outgoing = None
 
-    def _on_connect(
-        self, client: Client, _: None, flags: object, reason: ReasonCode, properties: object
-    ) -> None:
-        if reason.is_failure:
-            self._refusal = f"refused the connection: {reason}"
-            return
-        tables = self._named or ["+"]
-        client.subscribe([(f"tableside/{t}/{topic}", 1) for t in tables for topic in self._topics])
-
-    def _on_subscribe(
-        self, client: Client, _: None, mid: int, reasons: list[ReasonCode], properties: object
-    ) -> None:
-        if any(reason.is_failure for reason in reasons):
-            self._refusal = "refused a subscription; check its ACL"
-            client.disconnect()
-        else:
-            self._tell(Linked(True))
-
-    def _on_message(self, client: Client, _: None, message: MQTTMessage) -> None:
+    def _hear(self, message: Message) -> None:
         try:
-            root, table, topic = message.topic.split("/", 2)
+            root, table, topic = message.topic.value.split("/", 2)
         except ValueError:
             return
         # amqtt hands a newcomer the retained messages of other clients' subscriptions.
@@ -159,4 +135,15 @@ class Link:
         if not self._named and len(self._tables) < MOST_TABLES and 0 < len(table) <= LONGEST_NAME:
             self._tables.add(table)
         if table in self._tables:
-            self._tell(Heard(table, topic, bytes(message.payload), message.retain))
+            for heard in self._presence.hear(Heard(table, topic, message.payload, message.retain)):
+                self._tell(heard)
+
+
+async def _send(client: Client, outgoing: asyncio.Queue[tuple[str, str]]) -> None:
+    task = asyncio.current_task()
+    while task and not task.cancelling():
+        await client.publish(*await outgoing.get(), qos=1)
+
+
+def _numbers(codes: Iterable[int | ReasonCode]) -> Iterable[int]:
+    return (code.value if isinstance(code, ReasonCode) else code for code in codes)

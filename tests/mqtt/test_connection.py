@@ -1,9 +1,11 @@
 """The daemon's connection by itself, against real brokers."""
 
 import json
+import math
 import signal
 import socket
 import threading
+import time
 from contextlib import ExitStack, closing, contextmanager
 
 import pytest
@@ -11,14 +13,28 @@ from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 
 from controller.config.sections import MqttSettings
-from controller.mqtt.arrivals import Acknowledged, Connected, Disconnected
+from controller.journal.writer import Journal
+from controller.mqtt import admission, connection, listening, namesake, window
+from controller.mqtt.arrivals import (
+    Acknowledged,
+    CalledOffline,
+    Connected,
+    Disconnected,
+    Reply,
+    Reported,
+    Unreadable,
+)
 from controller.mqtt.connection import Connection
-from controller.mqtt.session import MOST_PACKET_BYTES
+from controller.mqtt.intake import Table
+from controller.mqtt.session import MOST_PACKET_BYTES, MOST_UNFINISHED_BYTES
 from controller.table.inputs import Bet
-from tests.mqtt.floor import Broker, Probe
-from tests.support.waiting import wait_for
+from tests.mqtt import flood
+from tests.mqtt.floor import DEFAULTS, Broker, Probe
+from tests.mqtt.strict import StrictBroker
+from tests.support.waiting import free_port, wait_for
 from tests.terminal.running import Loop
 
+SYNC = {"id": "s", "type": "sync", "after": 0}
 BET = {"id": "x", "type": "bet", "shoe": 1, "coup": 1, "seat": 1, "bets": {"tie": 100}}
 
 
@@ -30,49 +46,86 @@ class Heard(list):
         wait_for(lambda: len(found()) >= count, lambda: self[-5:])
         return found()
 
+    def ask_until_heard(self, probe, name):
+        """As a terminal does. Gives the number of tries."""
+        for tries in range(1, 100):
+            probe.send(f"terminal/{name}/request", BET)
+            time.sleep(0.3)
+            if any(isinstance(news, Bet) and news.terminal == name for news in list(self)):
+                return tries
+        raise AssertionError(f"{name} was never heard")
 
-@contextmanager
-def connected(port, **settings):
-    heard = Heard()
-    connection = Connection(MqttSettings(port=port, **settings), "t1", heard.append, lambda: False)
-    thread = threading.Thread(target=connection.run, daemon=True)
-    thread.start()
-    try:
-        yield heard
-        assert thread.is_alive()
-    finally:
-        connection.stop()
-        thread.join(30)
-    assert not thread.is_alive()
+    def health(self, part):
+        reports = [news for news in list(self) if isinstance(news, Reported) and news.part == part]
+        return reports[-1][1:] if reports else (None, "")
+
+
+@pytest.fixture(autouse=True)
+def _brisk(monkeypatch):
+    monkeypatch.setattr(connection, "RETRY_SECONDS", 0.05)
+    monkeypatch.setattr(connection, "PRECEDENCE_SECONDS", 0.1)
+    monkeypatch.setattr(listening, "RETRY_SECONDS", 0.05)
 
 
 @pytest.fixture
-def broker(tmp_path):
-    with closing(Broker(tmp_path).start()) as broker:
-        yield broker
+def connected(tmp_path):
+    @contextmanager
+    def connect(port, may_connect=lambda: True, check_name=True, **settings):
+        heard = Heard()
+        table = Table(
+            "t1", journal.path, heard.append, lambda: False, lambda: 0, lambda: "ours", may_connect
+        )
+        link = Connection(MqttSettings(port=port, **settings), table, check_name=check_name)
+        thread = threading.Thread(target=link.run, daemon=True)
+        thread.start()
+        try:
+            yield heard
+            assert thread.is_alive()
+        finally:
+            link.stop()
+            thread.join(30)
+        assert not thread.is_alive()
+
+    with closing(Journal.open(tmp_path / "table.db")) as journal:
+        yield connect
 
 
-@pytest.mark.parametrize("make", ["mosquitto", "amqtt"])
-def test_a_whole_conversation_at_the_first_attempt(broker, make):
+@pytest.fixture
+def own():
     with ExitStack() as stack:
-        port = broker.port if make == "mosquitto" else stack.enter_context(closing(Loop())).amqtt()
-        probe = stack.enter_context(closing(Probe(["#"], version=3, port=port)))
-        probe.may_publish("state", "kept", retain=True)
-        probe.may_publish("terminal/old/request", json.dumps(BET), retain=True)
-        with connected(port) as heard:
-            session, retained = heard.wait(Connected)[0]
-            assert retained == b"kept"
-            probe.send("terminal/a/request", BET)
-            assert heard.wait(Bet) == [Bet("a", "x", 1, 1, 1, {"tie": 100})]
-            texts = ["", "é" * 60, "x" * 20_000, "y" * 3_000_000]
-            numbers = [session.publish("event", text) for text in texts]
-            assert heard.wait(Acknowledged, 4) == [Acknowledged(number) for number in numbers]
-            wait_for(lambda: probe.texts("event") == texts)
-            assert not any(isinstance(news, Disconnected) for news in heard)
-        wait_for(lambda: probe.texts("status") == ["offline"])
+        yield lambda thing: stack.enter_context(closing(thing))
 
 
-def test_a_frozen_broker_is_given_up_on_and_taken_up_again(broker):
+@pytest.fixture
+def broker(tmp_path, own):
+    return own(Broker(tmp_path).start())
+
+
+@pytest.mark.parametrize("make", ["mosquitto", "amqtt", "strict", "only 5", "only 3.1.1"])
+def test_a_whole_conversation_at_the_first_attempt(connected, broker, own, make):
+    versions = {"strict": (4, 5), "only 5": (5,), "only 3.1.1": (4,)}.get(make)
+    if versions:
+        broker = own(StrictBroker(most_bytes=4 << 20, versions=versions).start())
+    port = own(Loop()).amqtt() if make == "amqtt" else broker.port
+    probe = own(Probe(["#"], version=5 if make == "only 5" else 3, port=port))
+    probe.may_publish("state", "kept", retain=True)
+    probe.may_publish("terminal/old/request", json.dumps(BET), retain=True)
+    with connected(port) as heard:
+        session, retained, _ = heard.wait(Connected)[0]
+        assert retained == b"kept"
+        probe.send("terminal/a/request", BET | {"reference": "r"})
+        assert heard.wait(Bet) == [Bet("a", "x", 1, 1, 1, {"tie": 100}, "r")]
+        assert probe.ask(SYNC)["events"] == []
+        texts = ["", "é" * 60, "x" * 20_000, "y" * 3_000_000]
+        numbers = [session.publish("event", text) for text in texts]
+        assert [ack.message_id for ack in heard.wait(Acknowledged, 4)] == numbers
+        wait_for(lambda: probe.texts("event") == texts)
+        assert not any(isinstance(news, Disconnected | Reply) for news in heard)
+    wait_for(lambda: probe.texts("status") == ["offline"])
+    assert not versions or broker.violations == []
+
+
+def test_a_frozen_broker_is_given_up_on_and_taken_up_again(connected, broker):
     with connected(broker.port, keepalive_seconds=2) as heard:
         session = heard.wait(Connected)[0].session
         broker.process.send_signal(signal.SIGSTOP)
@@ -80,13 +133,12 @@ def test_a_frozen_broker_is_given_up_on_and_taken_up_again(broker):
             session.publish("event", "x" * 100_000)
         assert heard.wait(Disconnected)[0].detail == "the broker has stopped answering"
         broker.process.send_signal(signal.SIGCONT)
-        # Now it keeps to the broker's 20 at a time.
-        session = heard.wait(Connected, 2)[1].session
-        numbers = [session.publish("event", "again") for _ in range(100)]
-        assert heard.wait(Acknowledged, 100) == [Acknowledged(number) for number in numbers]
+        session, _, receive_maximum = heard.wait(Connected, 2)[1]
+        number = session.publish("event", "again")
+        assert (heard.wait(Acknowledged)[0].message_id, receive_maximum) == (number, 20)
 
 
-def test_stopping_does_not_wait_for_a_frozen_broker(broker):
+def test_stopping_does_not_wait_for_a_frozen_broker(connected, broker):
     with connected(broker.port, keepalive_seconds=300) as heard:
         heard.wait(Connected)
         broker.process.send_signal(signal.SIGSTOP)
@@ -95,33 +147,177 @@ def test_stopping_does_not_wait_for_a_frozen_broker(broker):
     assert not any(isinstance(news, Connected) for news in heard)
 
 
-def test_a_request_is_read_whatever_properties_it_bears(broker):
-    """paho would drop the connection over this byte-order mark."""
+def test_a_request_is_read_whatever_properties_it_bears(connected, broker, own):
+    """In MQTT 5, paho would drop the connection over this byte-order mark."""
     properties = Properties(PacketTypes.PUBLISH)
     properties.UserProperty = ("make", "\ufeff" + "x" * 300)
-    with connected(broker.port) as heard, closing(Probe(port=broker.port)) as probe:
+    with connected(broker.port) as heard:
         heard.wait(Connected)
         topic = "tableside/t1/terminal/a/request"
-        probe.client.publish(topic, json.dumps(BET), 1, properties=properties)
+        own(Probe(port=broker.port)).client.publish(
+            topic, json.dumps(BET), 1, properties=properties
+        )
         assert heard.wait(Bet)[0].id == "x"
 
 
-def test_a_request_too_large_to_be_delivered_does_not_end_the_connection(broker):
-    with connected(broker.port) as heard, closing(Probe(port=broker.port)) as probe:
+def test_a_large_request_is_refused_and_a_huge_one_is_not_read(connected, broker, own):
+    probe = own(Probe(["terminal/+/reply"], port=broker.port))
+    with connected(broker.port) as heard:
         heard.wait(Connected)
-        probe.send("terminal/a/request", " " * (MOST_PACKET_BYTES + 1))
-        probe.send("terminal/a/request", BET)
-        heard.wait(Bet)
-        assert [type(news) for news in heard] == [Connected, Bet]
+        large = BET | {"padding": " " * MOST_PACKET_BYTES}
+        assert probe.ask(large, "large")["reason"] == "malformed"
+        for name in ("a", "b"):
+            probe.may_publish(f"terminal/huge-{name}/request", b" " * (2 * MOST_UNFINISHED_BYTES))
+            heard.ask_until_heard(probe, name)
+        assert not probe.on("terminal/huge-b/reply")
+        assert not any(isinstance(news, Disconnected) for news in heard)
 
 
-def test_what_is_no_broker_is_an_outage():
+def test_what_is_no_broker_is_an_outage(connected):
     with (
         socket.create_server(("127.0.0.1", 0)) as server,
         connected(server.getsockname()[1]) as heard,
     ):
-        for _ in range(2):
+        for _ in range(3):
             with server.accept()[0] as visitor:
                 visitor.recv(1024)
                 visitor.sendall(b"\xff" * 100)
         assert "does not speak MQTT" in heard.wait(Disconnected)[0].detail
+
+
+def test_catch_ups_keep_to_receive_maximum_and_outlive_a_lost_acknowledgement(
+    connected, own, monkeypatch
+):
+    monkeypatch.setattr(window, "PATIENCE_MS", 1000)
+    strict = own(StrictBroker(receive_maximum=1).start())
+    probe = own(Probe(["terminal/+/reply"], version=3, port=strict.port))
+    with connected(strict.port) as heard:
+        heard.wait(Connected)
+        strict.lose_acks("terminal/0/reply")
+        for number in range(30):
+            probe.send(f"terminal/{number}/request", SYNC if number < 20 else "junk")
+        wait_for(lambda: len(probe.heard) == 29)
+        assert not any(isinstance(news, Disconnected) for news in heard)
+    assert strict.violations == []
+
+
+def test_a_message_larger_than_the_broker_takes_is_not_sent(connected, own):
+    strict = own(StrictBroker(most_bytes=1000).start())
+    with connected(strict.port) as heard:
+        number = heard.wait(Connected)[0].session.publish("event", "x" * 1000)
+        assert heard.wait(Acknowledged) == [Acknowledged(number, 0x95)]
+    assert strict.violations == []
+
+
+def test_a_catch_up_that_cannot_be_read_is_refused_alone(connected, broker, own, tmp_path):
+    probe = own(Probe(["terminal/+/reply"], port=broker.port))
+    with connected(broker.port) as heard:
+        heard.wait(Connected)
+        (tmp_path / "table.db").rename(tmp_path / "aside")
+        assert probe.ask(SYNC)["reason"] == "damaged"
+        assert heard.wait(Unreadable)
+        (tmp_path / "aside").rename(tmp_path / "table.db")
+        assert probe.ask(SYNC)["type"] == "events"
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_flooder_is_named_and_others_are_heard(connected, tmp_path, own, monkeypatch, shared):
+    monkeypatch.setattr(admission, "FLOOD_SECONDS", 1.5)
+    monkeypatch.setattr(listening, "SKIM_SECONDS", 0.7)
+    listeners = f"{DEFAULTS}listener {(port := free_port())} 127.0.0.1\n"
+    broker = own(Broker(tmp_path, listeners + "use_username_as_clientid true\n" * shared).start())
+    probe = own(Probe(["terminal/+/reply"], port=broker.port))
+    with connected(port, username="table") as heard:
+        heard.wait(Connected)
+        heard.ask_until_heard(probe, "known")
+        flooder = flood.start(broker.port, math.inf)
+        try:
+            wait_for(lambda: heard.health("terminals")[0] == "flooded")
+            assert heard.health("terminals")[1] == "too many requests from terminal flooder"
+            # It may yet be behind the start of the flood.
+            wait_for(
+                lambda: (
+                    probe.send("terminal/known/request", SYNC)
+                    or time.sleep(0.2)
+                    or (probe.on("terminal/known/reply"))
+                )
+            )
+            if not shared:
+                for number in range(20):
+                    probe.send("terminal/known/request", BET | {"id": number})
+                heard.ask_until_heard(probe, "newcomer")
+                known = [it.id for it in heard.wait(Bet) if it.terminal == "known" and it.id != "x"]
+                assert known == list(range(20))
+        finally:
+            flooder.kill()
+            flooder.wait()
+        wait_for(lambda: heard.health("terminals")[0] == "ok")
+        heard.ask_until_heard(probe, "later")
+        assert not any(isinstance(news, Disconnected) for news in heard)
+
+
+@pytest.mark.parametrize(
+    "admits",
+    [
+        lambda name, others: 0x97 * any(it.startswith("tableside-") for it in others if name),
+        lambda name, others: 0x85 * name.startswith("tableside-t1-"),
+    ],
+    ids=["one connection", "one client id"],
+)
+def test_a_broker_that_allows_no_second_connection_is_shared(connected, own, admits):
+    strict = own(StrictBroker(admits=admits).start())
+    probe = own(Probe(version=3, port=strict.port))
+    with connected(strict.port) as heard:
+        heard.wait(Connected)
+        probe.send("terminal/a/request", SYNC)
+        assert json.loads(heard.wait(Reply)[0].payload)["type"] == "events"
+
+
+def test_the_bridge_and_a_stray_will_are_heard(connected, broker, own):
+    probe = own(Probe(port=broker.port))
+    probe.may_publish("bridge", "0", retain=True)
+    with connected(broker.port) as heard:
+        wait_for(lambda: heard.health("bridge")[0] == "down")
+        probe.may_publish("bridge", "1", retain=True)
+        wait_for(lambda: heard.health("bridge")[0] == "ok")
+        probe.may_publish("status", "offline", retain=True)
+        heard.wait(CalledOffline)
+
+
+def test_a_spare_waits_and_a_replaced_daemon_leaves_in_silence(connected, broker, own):
+    probe, holds = own(Probe(port=broker.port)), threading.Event()
+    with connected(broker.port, holds.is_set, check_name=False) as heard:
+        time.sleep(0.3)
+        assert heard == []
+        holds.set()
+        heard.wait(Connected)
+        holds.clear()
+        assert heard.wait(Disconnected)[0].detail == "this daemon does not hold the table"
+    probe.may_publish("event", "last")
+    wait_for(lambda: probe.heard)
+    assert probe.heard == [("event", "last")]
+
+
+@pytest.mark.parametrize("run", ["theirs", None], ids=["this release", "the first release"])
+def test_a_namesake_is_given_way_to_only_if_it_is_alive(connected, broker, own, monkeypatch, run):
+    other = own(Probe(["terminal/+/request", "status"], port=broker.port))
+    state = json.dumps({"phase": "betting", "run": run})
+    other.may_publish("state", state, retain=True)
+    other.may_publish("status", "online", retain=True)
+
+    def live():
+        if run:
+            other.send("state", state, retain=True)
+        for topic in {topic for topic, _ in list(other.heard)} - {"status"}:
+            other.send(topic.replace("request", "reply"), "{}")
+        time.sleep(0.05)
+
+    with connected(broker.port) as heard:
+        wait_for(lambda: live() or heard)
+        monkeypatch.setattr(namesake, "PROOF_SECONDS", 0.1)
+        time.sleep(0.5)  # it has fallen silent, as in a restart
+        assert [news.status for news in heard] == ["duplicate"]
+        assert "another daemon is publishing as table t1" in heard[0].detail
+    assert other.texts("status") == ["online"]
+    with connected(broker.port) as heard:
+        assert heard.wait(Connected)[0].retained == state.encode()

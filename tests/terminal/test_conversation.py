@@ -12,8 +12,8 @@ from controller.config import parse
 from controller.daemon.engine import Engine
 from controller.journal.lease import Pulse
 from controller.journal.writer import Journal
-from controller.mqtt.admission import Gate
-from controller.mqtt.arrivals import Acknowledged, Connected
+from controller.mqtt.admission import Gate, Sync
+from controller.mqtt.arrivals import Acknowledged, Connected, Reply
 from controller.mqtt.messages import Accepted, Events, Refused, Settlement, State
 from controller.mqtt.replies import catch_up
 from controller.mqtt.requests import BetRequest, SyncRequest
@@ -90,7 +90,10 @@ class World:
 
     def _deliver(self, topic, text):
         if topic == "request":
-            self.put(Gate(100).admit("a", text.encode(), 0))
+            request = Gate(100).admit("a", text.encode(), 0)
+            self.put(
+                Reply("a", catch_up(self.journal, *request)) if type(request) is Sync else request
+            )
         elif topic == "event":
             self.conversation.on_event(read_event("t1", json.loads(text)))
         elif topic == "state":
