@@ -7,7 +7,7 @@ from controller.errors import CannotRun, TooNew, Unreadable
 from controller.release import release
 
 APPLICATION_ID = int.from_bytes(b"TBLS")
-VERSION = 1
+VERSION = 2  # its tables are those of version 1, but the first release cannot read its notes
 
 # Python raises the second if damage has got into the name of a table or column.
 FILE_ERRORS = (sqlite3.Error, UnicodeDecodeError)

@@ -13,6 +13,7 @@ from controller.journal.records import Archived, Content, chained
 from controller.journal.schema import (
     FILE_ERRORS,
     SCHEMA,
+    VERSION,
     check_format,
     check_not_emptied,
     in_words,
@@ -108,6 +109,8 @@ class Journal(Reader):
             self.last_id += 1
             self.last_hash = chained(self.last_hash, self.last_id, content)
             rows.append((self.last_id, *content, self.last_hash))
+            if content.type == "Booted":
+                self.db.execute(f"PRAGMA user_version = {VERSION}")
         self.db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def withdraw(self, after: int) -> None:

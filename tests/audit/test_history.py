@@ -1,7 +1,7 @@
 import pytest
 
 from controller.game.felt import Box, Felt
-from controller.table.inputs import Booted, CameraChanged
+from controller.table.inputs import Booted, CameraChanged, Tick
 from firmware_protocol import messages as m
 from tests.support.coups import BANKER_WINS, NATURAL, TIE
 from tests.support.journals import Croupier
@@ -84,7 +84,7 @@ def test_pictures_and_changed_rules_are_shown(tmp_path, cli):
         table.take(Felt((Box("player_1", "up", "9S"),), "one.jpg"))
         table.scan(*map(m.Drawn, ("banker_1", "player_2", "banker_2"), ("2D", "KH", "3C")))
         table.scan(m.Verdict("player"))
-        table.act("confirm")
+        table.take(Tick(), seconds=6)  # the wait for the camera runs out
     (coup,) = cli("history", "--json", "--coup", 1).objects
     assert coup["pictures"] == [{"file": str(tmp_path / "pictures/one.jpg"), "kept": False}]
     assert {"camera": True, "decks": 6} in [record.get("changed") for record in coup["records"]]

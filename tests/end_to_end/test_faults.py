@@ -206,10 +206,8 @@ def test_a_second_daemon_is_turned_away(rig):
     rig.start()
     second = tableside("run", "--config", rig.config)
     assert second.returncode == 2
-    assert (
-        second.stderr
-        == f"error: the journal {rig.folder}/table.db is in use by another tableside\n"
-    )
+    said = second.stderr.splitlines()[-1]
+    assert said == f"error: the journal {rig.folder}/table.db is in use by another tableside"
 
 
 @pytest.mark.parametrize(

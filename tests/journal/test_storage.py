@@ -53,7 +53,7 @@ def emptied(path):
     ("spoil", "message"),
     [
         (foreign, "not a tableside journal"),
-        (lambda path: sql(path, "PRAGMA user_version = 2"), "upgrade tableside"),
+        (lambda path: sql(path, "PRAGMA user_version = 99"), "upgrade tableside"),
         (lambda path: path.write_text("shoe,coup\n" * 99), "damaged or unreadable"),
         (lambda path: overwrite(path, 100, bytes(500)), "damaged or unreadable"),
         (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged or unreadable"),

@@ -79,6 +79,14 @@ def test_an_upgrade_at_any_moment_keeps_the_numbers(name, tmp_path):
         assert state.coup.number == len(ended) + 1
 
 
+def test_the_first_release_is_told_of_an_upgrade_only_once_the_table_has_started(tmp_path, cli):
+    golden.unpack("stopped-shoe-mid-coup", tmp_path)
+    assert cli("verify").status == 0
+    assert sql(tmp_path / "table.db", "PRAGMA user_version") == [(1,)]
+    Croupier(tmp_path, keep_settings=True).close()
+    assert sql(tmp_path / "table.db", "PRAGMA user_version") == [(2,)]
+
+
 def later_release(tmp_path, procedure):
     with Croupier(tmp_path) as table:
         table.scan(*shoe_messages(NATURAL)[:2])
