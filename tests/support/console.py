@@ -79,6 +79,27 @@ class Dealer:
         self.press(f"rank-{card[0]}", within)
         self.press(f"suit-{card[1]}", within)
 
+    def follows(self, felt):
+        """Does just what the screen says, until the coup ends. Gives the places that were keyed."""
+        keyed, page = [], self.page
+        over = page.locator("#ribbon:not(:empty), #felt .won, #felt .tied")
+        gold = page.locator('#bar .main:not([data-name="close-betting"])')
+        for _ in range(12):
+            expect(over.or_(gold).or_(page.locator("#keying:visible")).first).to_be_visible()
+            if over.count():
+                return keyed
+            with page.expect_response("**/api/actions/*"):
+                before = page.locator("#words").text_content()
+                if gold.count():
+                    self.press(gold.get_attribute("data-name"), "#bar")
+                else:
+                    keyed.append(page.locator(".slot.marked").get_attribute("data-slot"))
+                    place = page.locator("#keying h2").text_content()
+                    expect(page.locator("#words")).to_contain_text(place)
+                    self.card(felt[keyed[-1]])
+            wait_for(lambda was=before: page.locator("#words").text_content() != was)
+        raise AssertionError("following the screen does not end the coup")
+
     def number(self, digits):
         for key in [*digits, "Enter"]:
             self.press(f"key-{key}")

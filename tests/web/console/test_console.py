@@ -1,6 +1,7 @@
 """The console in Chromium, against the real daemon."""
 
 import json
+import re
 import signal
 
 import pytest
@@ -91,11 +92,11 @@ def test_a_readers_mishaps(rig, open_page, by):
     dealer.do("take-back")
     dealer.sees("Card to Banker")
     rig.deal("4S")
-    dealer.sees("Confirm the result", "Banker wins, 9 over 0")
+    dealer.sees("Stop: check the cards", re.compile("changed against the scanner"))
     dealer.do("replace-card")
     dealer.press("player_1")
     dealer.card("KD", "#sheet")
-    dealer.sees("Confirm the result", "Tie, 9 each")
+    expect(page.locator("#felt .total")).to_have_text(["9", "9"])
     dealer.do("confirm")
     dealer.sees("Tie, 9 each")
 
@@ -139,9 +140,9 @@ def test_a_shoes_mishaps(rig, open_page, by):
 
     draw("2S 7D 3H KC")
     rig.send(Verdict("banker"))
-    dealer.sees("Stop: a card is missing", "The rules call for Player's third card")
+    dealer.sees("Stop: a card is missing", re.compile("^Key in Player's third card"))
     dealer.card("AD")
-    dealer.sees("Stop: check the cards")
+    dealer.sees("Confirm the result")
     dealer.do("confirm")
     dealer.sees("Place your bets")
 

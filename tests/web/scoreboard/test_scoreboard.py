@@ -61,7 +61,8 @@ def test_the_overlay_holds_cards_back_but_not_the_countdown(serve, open_page):
     page = open_page("about:blank")
     page.add_init_script("""
       const wait = setTimeout, held = [];
-      window.setTimeout = (call, ms, ...rest) => ms === 9000 ? held.push(call) : wait(call, ms, ...rest);
+      window.setTimeout = (call, ms, ...rest) =>
+        ms === 9000 ? held.push(call) : wait(call, ms, ...rest);
       window.catchUp = () => held.splice(0).forEach((call) => call());
     """)
     page.goto(served.url + "/overlay?delay=9")

@@ -120,13 +120,21 @@ interface Flag {
   reason: string;
 }
 
+interface Readings extends Record<"scanner" | "camera" | "dealer", string | null> {
+  guesses: string[];
+}
+
 interface ConsoleView {
   version: number;
   actions: string[];
-  supervisor_actions: string[];
-  key_slot: string | null;
+  /** The action that does what the prompt says. */
+  main_action: string | null;
+  /** For each action that needs a supervisor, the key of the words that say why. */
+  supervisor_reasons: Record<string, string>;
+  /** What a keyed card would do. It is `open` when the dealer is asked for one. */
+  picker: { action: string; slot: string | null; open: boolean } | null;
   troubles: { reason: string; slot: string | null; detail: string }[];
-  readings: Record<string, { scanner: string | null; camera: string | null; guesses: string[] }>;
+  readings: Record<string, Readings>;
   picture: string | null;
   flags: Flag[];
   scanner: "shoe" | "reader" | "none";

@@ -11,7 +11,11 @@ import { picker } from "./picker.js";
 import { sheet } from "./sheets.js";
 import { alarm } from "./sound.js";
 
-const NEEDS_A_CARD = ["say.unreadable-card", "say.missing-card", "say.camera-disagrees"];
+const WITNESSES = /** @type {const} */ ([
+  { name: "scanner", label: "device.scanner" },
+  { name: "camera", label: "device.camera" },
+  { name: "dealer", label: "console.staff" },
+]);
 const MOST_GUESSES = 3;
 const MARGIN = 0.08; // of a box, around it in the picture
 
@@ -25,24 +29,13 @@ let lastScan = { card: "", at: -Infinity };
 let scans = Promise.resolve();
 
 // What a keyed card would do just now, if anything.
-function target() {
-  if (!mayAct()) return null;
-  const { phase, prompt, console } = table().state;
-  if (prompt.say === "say.camera-disagrees" && console.actions.includes("replace-card")) {
-    return { name: "replace-card", slot: prompt.slot };
-  }
-  if (!console.actions.includes("key-card")) return null;
-  return {
-    name: "key-card",
-    slot: phase === "burning" && console.scanner !== "shoe" ? null : console.key_slot,
-  };
-}
+const target = () => (mayAct() ? table().state.console.picker : null);
 
 /** @param {string} card */
 function send(card) {
   const now = target();
   spend();
-  if (now) attempt(() => post(now.name, { ...seen(), slot: now.slot, card }));
+  if (now) attempt(() => post(now.action, { ...seen(), slot: now.slot, card }));
 }
 
 export function openKeying() {
@@ -63,17 +56,14 @@ export function onCardKey(key) {
  * Says whether the picker is showing.
  * @param {OwnTable} table
  */
-export function showKeying({ state, closes }) {
+export function showKeying({ state }) {
   const now = target();
-  const place = JSON.stringify([state.shoe, state.coup, now]);
+  const place = JSON.stringify([state.shoe, state.coup, now?.action, now?.slot]);
   if (place !== aim) {
     [aim, opened] = [place, false];
     cards.clear();
   }
-  const blind = ["scanner", "camera"].every((device) => state.health[device].status !== "ok");
-  const shown =
-    now !== null &&
-    (opened || NEEDS_A_CARD.includes(state.prompt.say) || (blind && closes === null));
+  const shown = now !== null && (opened || now.open);
   byId("keying").hidden = !shown;
   if (shown) title.textContent = word(now.slot ? `slot.${now.slot}` : "console.burn-card");
   showEvidence(state, shown && state.phase === "held" ? now.slot : null);
@@ -90,11 +80,12 @@ function showEvidence({ console: { readings, picture } }, slot) {
   node.hidden = !reading;
   if (!slot || !reading) return;
   node.dataset.beside = handOf(slot);
-  const named = [reading.scanner, reading.camera, ...reading.guesses].flatMap((card) => card ?? []);
+  const { scanner, camera, dealer } = reading;
+  const named = [scanner, camera, dealer, ...reading.guesses].flatMap((card) => card ?? []);
   const guesses = [...new Set(named)];
   const guess = (/** @type {string} */ card) => {
-    const witness = card === reading.scanner ? "scanner" : card === reading.camera && "camera";
-    const label = [drawCard(card), witness && el("small", word(`device.${witness}`))];
+    const witness = WITNESSES.find(({ name }) => reading[name] === card);
+    const label = [drawCard(card), witness && el("small", word(witness.label))];
     return button({ name: `guess-${card}`, label, run: () => send(card) });
   };
   redraw(node, [slot, reading, picture], () => [

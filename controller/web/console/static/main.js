@@ -11,15 +11,7 @@ import { listen } from "./keys.js";
 import { hideNotice } from "./notice.js";
 import { signIn } from "./people.js";
 import { fitPrompt, losePrompt, showPrompt, soundPrompt } from "./prompt.js";
-import {
-  barActions,
-  KEYS,
-  languageMenu,
-  mainAction,
-  menu,
-  perform,
-  watchBetting,
-} from "./remedies.js";
+import { barActions, KEYS, languageMenu, menu, perform, watchBetting } from "./remedies.js";
 import { closeSheet, sheet } from "./sheets.js";
 import { sound } from "./sound.js";
 
@@ -100,7 +92,7 @@ function barItems({ state, setup }, keying) {
       ? [language]
       : [item("sign-in", "console.sign-in", ["Enter"], "main", signIn), language];
   }
-  const main = mainAction(state);
+  const main = state.console.main_action;
   const actions = barActions(state, keying).map((name) => {
     const keys = name === main ? ["Enter"] : name in KEYS ? [".", KEYS[name]] : [];
     const kind = name === main ? "main" : name === "void" ? "grave" : "";

@@ -56,11 +56,10 @@ async function handTo(dealer) {
 /**
  * @param {string} name
  * @param {() => object} body Called once the approval is there.
+ * @param {string} why The key of the words that say why a supervisor is needed.
  */
-export function postApproved(name, body) {
+export function postApproved(name, body, why = "ask.supervisor") {
   if (desk.member?.role !== "dealer") return post(name, body());
   const supervisors = table().setup.staff.filter(({ role }) => role === "supervisor");
-  return withPin(word("ask.supervisor"), supervisors, (supervisor) =>
-    post(name, { ...body(), supervisor }),
-  );
+  return withPin(word(why), supervisors, (supervisor) => post(name, { ...body(), supervisor }));
 }

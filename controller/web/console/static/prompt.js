@@ -8,7 +8,14 @@ import { outcomeOf, word } from "/static/common/words.js";
 import { alarm, hush, speak } from "./sound.js";
 
 const TROUBLE = ["say.discard", "say.clear-error", "say.blind", "say.scanner-behind"];
-const WAITING = ["say.confirm", "say.shuffle", "say.finish-burn", "say.felt", "say.paused"];
+const WAITING = [
+  "say.confirm",
+  "say.shuffle",
+  "say.finish-burn",
+  "say.felt",
+  "say.paused",
+  "say.wait",
+];
 /** @type {Record<string, string>} */
 const SIGNS = {
   player: "M4 50 48 8V33H96V67H48V92Z",

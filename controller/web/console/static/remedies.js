@@ -27,36 +27,20 @@ export const KEYS = {
   "discard-extra": "6",
   "keep-extra": "7",
   "cut-card": "8",
+  "withdraw-cut-card": "8",
   pause: "9",
   resume: "9",
   void: "0",
   "new-shoe": "/",
 };
 
-/**
- * What Enter does: the action that the prompt asks for.
- * @type {Record<string, string>}
- */
-const ASKED_FOR = {
-  "say.place-bets": "close-betting",
-  "say.turn": "turn",
-  "say.confirm": "confirm",
-  "say.check": "confirm",
-  "say.wrong-hand": "rebuild",
-  "say.overdraw": "discard-extra",
-  "say.discard": "discard-extra",
-  "say.clear-error": "clear-error",
-  "say.finish-burn": "end-burn",
-  "say.shuffle": "new-shoe",
-  "say.paused": "resume",
-};
-
 const MOST_IN_THE_BAR = 5; // the menu has them all
 const SUPERVISORS_MENU = ["acknowledge", "clear-shoe"];
 const MENU_ONLY = [...SUPERVISORS_MENU, "handover", "pause", "new-shoe"];
 const WHEN_CHECKING = ["replace-card", "take-back", "void"];
+const CUT_CARD = ["cut-card", "withdraw-cut-card"];
 // These mean the same whatever has happened in the coup since the screen was drawn.
-const TIMELESS = ["pause", "resume", "cut-card"];
+const TIMELESS = ["pause", "resume", ...CUT_CARD];
 
 const LATE_PRESS_MS = 1500;
 
@@ -79,11 +63,6 @@ export function watchBetting(latest) {
 const offered = ({ console: { actions } }) =>
   actions.flatMap((name) => (name === "new-shoe" ? [name, "label-shoe"] : name));
 
-/** @param {OwnState} state */
-export function mainAction({ prompt, console: { actions } }) {
-  return actions.includes(ASKED_FOR[prompt.say]) ? ASKED_FOR[prompt.say] : null;
-}
-
 /**
  * @param {OwnState} state
  * @param {boolean} keying
@@ -91,12 +70,12 @@ export function mainAction({ prompt, console: { actions } }) {
 export function barActions(state, keying) {
   // With no disk, the table can do nothing that it could not write down.
   if (state.health.disk.status === "failing" && state.phase === "held") return [];
-  const main = mainAction(state);
+  const main = state.console.main_action;
   const held = state.phase === "held";
   const shown = (/** @type {string} */ name) => {
     if (name === "label-shoe") return main === "new-shoe";
     if (name === "key-card") return !keying && (held || state.console.scanner === "none");
-    if (name === "cut-card") return !held && main !== "confirm";
+    if (CUT_CARD.includes(name)) return !held && main !== "confirm";
     if (WHEN_CHECKING.includes(name))
       return held || main === "confirm" || (keying && name === "take-back");
     return name !== main && !MENU_ONLY.includes(name);
@@ -119,14 +98,13 @@ export async function perform(chosen) {
   if (name === "close-betting") closingHere = true;
   if (name === "replace-card") body = { ...body, ...(await askReplacement(state)) };
   if (name === "void") body = { ...body, why: await askCause(word("ask.void", state)) };
-  if (name === "cut-card" || (name === "new-shoe" && name !== mainAction(state)))
+  if (CUT_CARD.includes(name) || (name === "new-shoe" && name !== state.console.main_action))
     await confirm(word(`ask.${name}`));
   if (chosen === "label-shoe") body = { ...body, label: await askText(word("ask.label")) };
   if (TIMELESS.includes(name)) body = { ...seen(), version: null };
   if (name === "new-shoe") body = { ...body, version: null };
-  return state.console.supervisor_actions.includes(name)
-    ? postApproved(name, () => body)
-    : post(name, body);
+  const grave = table().state.console.supervisor_reasons[name];
+  return grave ? postApproved(name, () => body, grave) : post(name, body);
 }
 
 /** @param {OwnState} state */
