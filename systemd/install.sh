@@ -6,9 +6,10 @@ umask 022
 
 usage() {
     cat <<END
-usage: sudo $0 [--from SOURCE] [--root FOLDER] [TABLE...]
+usage: sudo $0 [--studio] [--from SOURCE] [--root FOLDER] [TABLE...]
 
   TABLE           a name such as t1; its folder is made if it is not there
+  --studio        with PostgreSQL's driver, for a table in a studio; an upgrade keeps it
   --from SOURCE   a wheel or a git URL, in place of the files beside this script
   --root FOLDER   try it out under FOLDER, and leave this machine as it is
 END
@@ -37,6 +38,13 @@ install_release() {
     # picamera2 comes only as a system package.
     python3 -m venv --without-pip --system-site-packages "$release"
     set -- "$source"
+    if [ -n "$studio" ]; then
+        case $source in
+        *://*) set -- "tableside[studio] @ $source" ;;
+        *) set -- "${source}[studio]" ;;
+        esac
+        touch "$release/STUDIO"
+    fi
     # Its simplejpeg is built for the system's numpy, and fails beside a newer one.
     if python3 -c 'import picamera2' 2>/dev/null; then set -- "$@" simplejpeg; fi
     "$release/bin/python" -m pip install --quiet --ignore-installed --disable-pip-version-check \
@@ -96,10 +104,12 @@ prepare_table() {
 here=$(cd "$(dirname "$0")" && pwd)
 source=$(dirname "$here")
 root=
+studio=
 tables=
 while [ $# -gt 0 ]; do
     case $1 in
     -h | --help) usage && exit ;;
+    --studio) studio=yes ;;
     --from | --root)
         [ -n "${2-}" ] || fail "$1 needs a value"
         if [ "$1" = --from ]; then source=$2; else root=$(realpath -m -- "$2"); fi
@@ -112,6 +122,7 @@ while [ $# -gt 0 ]; do
     shift
 done
 opt=$root/opt/tableside
+if [ -e "$opt/current/STUDIO" ]; then studio=yes; fi
 
 check_machine
 mkdir -p "$opt"

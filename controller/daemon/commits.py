@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from controller.daemon.refusals import Refusals
 from controller.game.felt import Felt
+from controller.journal.lost_slips import confirmed_past, is_cut_off
 from controller.journal.reader import Damaged, reading
 from controller.journal.records import entry_content, input_content
 from controller.journal.recovery import earlier_answer, past_coup, recover
@@ -137,9 +138,13 @@ class Keeper:
         return earlier or self._refusals.earlier_answer(bet)
 
     def _with_its_past(self, correct: Correct, state: State) -> Correct:
+        journal, place = self.journal, (correct.shoe, correct.coup)
         with reading():
-            past = past_coup(self.journal, correct.shoe, correct.coup, state)
-            if past and self.journal.tail_lost_since(correct.shoe):
+            if is_cut_off(journal, *place):
+                past = confirmed_past(journal, journal.path, *place)
+                return replace(correct, past=past, cut_off=True)
+            past = past_coup(journal, *place, state)
+            if past and journal.tail_lost_since(correct.shoe):
                 past = replace(past, tail_lost_since=True)
         return replace(correct, past=past)
 

@@ -9,6 +9,8 @@ Device = Literal[
     "bridge",
     "terminals",
     "studio",
+    "spare",
+    "settings",
     "disk",
     "journal",
     "display",

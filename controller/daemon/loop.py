@@ -25,7 +25,7 @@ from controller.journal.lease import Lease, Pulse
 from controller.journal.writer import Journal
 from controller.mqtt.connection import Connection
 from controller.mqtt.intake import Table
-from controller.table.inputs import Moment, Stopping, Tick
+from controller.table.inputs import Moment, Reconfigured, Stopping, Tick
 from controller.table.view import console_view
 from controller.web.console.server import Display
 
@@ -91,6 +91,14 @@ class Daemon:
         self._serve()
         self._wind_down()
         self._workers.stop()
+
+    def reloaded(self, settings: Settings | None, condition: Condition) -> None:
+        """From any thread."""
+        if settings:
+            self._settings = settings
+            self._inbox.put(Reconfigured(settings.rules(), settings.model_dump(mode="json")))
+            self._display.reconfigure(settings)
+        self._inbox.put(Checked("settings", condition))
 
     def _worker_died(self, name: str, detail: str) -> None:
         """Each worker is named after the part that it serves."""

@@ -146,6 +146,8 @@ def copy_journal(source: Reader, draft: Path, path: Path) -> None:
             copy.execute("PRAGMA journal_mode = OFF")
             # Flushed a little at a time, or the table's next commit would wait for all of it.
             source.db.backup(copy, pages=_PAGES_AT_ONCE, progress=lambda *_: sync(draft))
+            # However it is put back, the table then knows that it may have dealt on since.
+            copy.execute("REPLACE INTO marks SELECT 'backup', max(id) FROM records")
             copy.execute("PRAGMA journal_mode = DELETE")
     except sqlite3.OperationalError as error:
         raise CannotRun(f"cannot write {path}: {error}") from error

@@ -1,5 +1,6 @@
 """Putting a backup in a journal's place."""
 
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +17,9 @@ from controller.journal.backups import (
 )
 from controller.journal.files import make_private, replacing, sync
 from controller.journal.lease import InUse, Pulse
-from controller.journal.reader import Reader, open_reader
+from controller.journal.numbers import dealt_on_here, highest, last_numbers, seconds_since
+from controller.journal.origin import check_owner
+from controller.journal.reader import open_reader
 from controller.journal.records import UNREADABLE
 
 
@@ -26,6 +29,7 @@ class Restoration(NamedTuple):
     seq: int
     seq_reached: int  # the highest known to have been used
     missing_archives: int
+    clock_behind: bool
 
 
 def restore_backup(journal: Path, table: str, source: Path | None) -> Restoration:
@@ -41,27 +45,25 @@ def restore_backup(journal: Path, table: str, source: Path | None) -> Restoratio
         with replacing(journal) as draft:
             make_private(draft)
             with open_reader(backup) as reader:
+                check_owner(reader, table, f"the backup {backup}")
                 copy_journal(reader, draft, journal)
             if problem := problem_with(draft):
                 raise CannotRun(f"the backup {backup} is not sound, so nothing changed: {problem}")
             with open_reader(draft) as reader:
-                archived, own = reader.archives(), _numbers(reader)
+                archived, own = reader.archives(), last_numbers(reader)
+                boot = left.boot if dealt_on_here(reader, left := lease.read()) else ""
+                clock_behind = not boot and seconds_since(reader, time.time_ns() // 1_000_000) < 0
             missing, damaged = copy_archives(archived, backup, journal, recheck=True)
-            reached = [own, lease.read()]
+            reached = [own, left]
             with suppress(CannotRun, *UNREADABLE), open_reader(journal) as replaced:
-                reached.append(_numbers(replaced))
+                reached.append(last_numbers(replaced))
             # The daemon reads this as it starts, and jumps past these numbers.
-            pulse = Pulse(
-                seq=max(numbers.seq for numbers in reached),
-                ledger=max(numbers.ledger for numbers in reached),
-                shoe=max(numbers.shoe for numbers in reached),
-                restored=True,
-            )
+            pulse = highest(Pulse(restored=True, boot=boot), *reached)
             lease.write_for_good(pulse)
             kept = _set_aside(journal)
     finally:
         lease.release()
-    return Restoration(backup, kept, own.seq, pulse.seq, missing + len(damaged))
+    return Restoration(backup, kept, own.seq, pulse.seq, missing + len(damaged), clock_behind)
 
 
 def _chosen(source: Path, table: str) -> Path:
@@ -71,16 +73,6 @@ def _chosen(source: Path, table: str) -> Path:
     if not numbered:
         raise CannotRun(f"there is no backup of table {table} at {source}")
     return numbered[max(numbered)]
-
-
-def _numbers(journal: Reader) -> Pulse:
-    event, line = journal.last_numbered("event"), journal.last_numbered("ledger")
-    start = journal.shoe_start()
-    return Pulse(
-        seq=(event.number or 0) if event else 0,
-        ledger=(line.number or 0) if line else 0,
-        shoe=start.shoe if start else 0,
-    )
 
 
 def _set_aside(journal: Path) -> Path | None:

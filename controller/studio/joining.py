@@ -14,7 +14,6 @@ from controller.journal.lease import InUse
 from controller.journal.origin import check_owner
 from controller.journal.reader import open_reader
 from controller.journal.writer import DiskFailure, Journal
-from controller.studio.database import Database
 from controller.studio.holder import Holder, machine
 from controller.studio.link import Link, identity
 from controller.studio.messages import Answer, Away, Look, Request, Standing
@@ -33,7 +32,7 @@ def join(url: str, table: str, path: Path, progress: Progress = lambda share: No
             raise CannotRun(f"{error}; stop the table first") from None
         journal, me = stack.enter_context(closing(Journal.open(path))), identity(path)
         answers: queue.SimpleQueue[Answer] = queue.SimpleQueue()
-        link = Link(Database(url, table, me), answers.put)
+        link = Link.to(url, table, path, answers.put)
         threading.Thread(target=link.run, daemon=True).start()
         stack.callback(link.stop)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from controller.machine import boot_id
 from controller.studio.database import Database
-from controller.studio.messages import Answer, Request
+from controller.studio.messages import Answer, Away, Request
 
 
 def identity(journal: Path) -> str:
@@ -25,6 +25,10 @@ class Link:
         self._database, self._tell = database, tell
         self._requests: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
 
+    @classmethod
+    def to(cls, url: str, table: str, journal: Path, tell: Callable[[Answer], None]) -> "Link":
+        return cls(Database(url, table, identity(journal)), tell)
+
     def send(self, request: Request) -> None:
         """Exactly one answer is told for each."""
         self._requests.put(request)
@@ -34,7 +38,11 @@ class Link:
 
     def run(self) -> None:
         while request := self._requests.get():
-            self._tell(self._database.ask(request))
+            answer: Answer = Away("its thread failed")
+            try:
+                answer = self._database.ask(request)
+            finally:
+                self._tell(answer)
         self._database.close()
 
     def stop(self) -> None:

@@ -39,6 +39,7 @@ class Spare:
         self.held_by = ""
         self.holder: Holder | None = None  # what this machine has become
         self.followed = False  # the journal is not as this machine left it
+        self.joining = False  # the studio has only what this journal wrote as a lone table
         self._may_resume = not deposed
         self._epoch: int | None = journal.mark("epoch")  # `None` in a lone table's journal
         self._asked: Look | Take | None = None
@@ -118,6 +119,7 @@ class Spare:
             journal.set_mark("sent", max(standing.sent, journal.mark("sent") or 0))
             if journal.last_id == standing.last_id and self.followed:
                 journal.set_mark("scanner", standing.scanner)
+        self.joining = standing.joined_at == journal.last_id and not self.followed
         self.holder = Holder(journal, self._me, 0)
         self.holder.confirmed(standing, self._asked_ms)
 

@@ -15,6 +15,8 @@ def correct(turn: Turn, correction: Correct) -> None:
     flagged = any((flag.coup, flag.shoe) == place for flag in turn.state.flags)
     if not correction.supervisor:
         turn.emit(Declined("supervisor", "a correction needs a supervisor"))
+    elif past is None and correction.cut_off:
+        turn.emit(Declined("invalid", "that coup went with a lost tail; see `tableside slips`"))
     elif past is None:
         turn.emit(Declined("invalid", "the journal has no such finished coup"))
     elif correction.revision not in (None, past.corrections + 1):

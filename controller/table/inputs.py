@@ -187,6 +187,7 @@ class Correct:
     supervisor: bool = True
     revision: int | None = None  # one more than the corrections so far, so a repeat does nothing
     past: Past | None = None
+    cut_off: bool = False  # by a lost tail, so its past must come from the wallet's ledger
 
 
 Input = (

@@ -32,6 +32,13 @@ def init(
     broker: Annotated[
         str | None, typer.Option(help="The broker's host.", show_default="this machine")
     ] = None,
+    studio: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="The studio's database. Give - to be asked for it, if it has a password.",
+        ),
+    ] = None,
     seconds: Annotated[int, typer.Option(min=1, max=3600, help="To wait for each card.")] = 60,
 ) -> None:
     """Write a table's settings, listening to its scanner. Asks for what the options leave out."""
@@ -41,6 +48,9 @@ def init(
         table = _ask("--id", "The table's name", "t1")
         broker = broker or _ask("--broker", "The broker's host", "127.0.0.1")
     chosen: dict[str, dict[str, object]] = {"table": {"id": table}, "mqtt": {"host": broker}}
+    if studio == "-":
+        studio = _ask("--studio", "The URL of the studio's database", None)
+    chosen["studio"] = {"database": studio}
     check_settings(config, chosen | {"scanner": {"protocol": "manual"}})
 
     if protocol != "manual":

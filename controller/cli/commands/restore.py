@@ -24,14 +24,14 @@ def restore(
     if done.kept:
         lines.append(f"the journal that it replaced is kept as {done.kept}")
     if done.seq_reached > done.seq:
-        lines.append(
-            f"the table had reached seq {done.seq_reached}; it jumps past that as it starts"
-        )
+        lines.append(f"the table had reached seq {done.seq_reached}")
+    if settings.studio.database:
+        lines.append("as it starts, it fetches the rest from the studio's database")
     else:
-        lines.append(
-            "nothing here shows that the table dealt on after this backup. If it did, start it "
-            "with its broker reachable: the broker's retained state then makes its numbers jump"
-        )
+        lines.append("as it starts, it jumps past any number that it may have used since")
+        lines.append("then run `tableside slips`, for the slips that were left unsettled")
+    if done.clock_behind:
+        lines.append("this machine's clock is behind the backup; set it before the table starts")
     if done.missing_archives:
         lines.append(f"archived shoes that were not found with it: {done.missing_archives}")
     for line in lines:

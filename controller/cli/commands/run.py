@@ -13,9 +13,9 @@ DO_NOT_RESTART = 78  # the unit names it in RestartPreventExitStatus
 
 
 def run(config: Annotated[Path, typer.Option(help="The table's settings file.")]) -> None:
-    """Run a table, until SIGTERM or Ctrl-C."""
+    """Run a table, until SIGTERM or Ctrl-C. SIGHUP reads the settings again."""
     try:
-        serve(load(config))
+        serve(load(config), config.absolute())
     except Unreadable as error:
         # A damaged journal has status 2, except for systemd, which would then start it for ever.
         if not isinstance(error, TooNew) and "NOTIFY_SOCKET" not in os.environ:

@@ -7,7 +7,8 @@ from pathlib import Path
 from controller.cli.doctor import probes, storage
 from controller.cli.doctor.bets import check_bets
 from controller.cli.doctor.findings import Finding
-from controller.cli.doctor.running import ask_table
+from controller.cli.doctor.running import ask_table, check_reloaded
+from controller.cli.doctor.studio import check_studio
 from controller.config import load
 from controller.journal.lease import is_held
 
@@ -18,6 +19,7 @@ def examine(config: Path) -> Iterator[Finding]:
     yield from check_bets(settings.bets, settings.table.decks)
     yield from storage.check_permissions(config, settings)
     if is_held(settings.journal.path):
+        yield from check_reloaded(config, settings)
         yield from ask_table(settings)
     else:
         yield Finding("table", "ok", "it is not running, so its devices were tried directly")
@@ -25,6 +27,8 @@ def examine(config: Path) -> Iterator[Finding]:
         yield from probes.probe_camera(settings.camera.source, settings.camera.profile)
         yield from probes.probe_broker(settings.mqtt, settings.table.id)
         yield probes.probe_display(settings)
+    if settings.studio.database:
+        yield from check_studio(settings.studio.database, settings.table.id)
     if settings.display.speech != "off" and not shutil.which("espeak-ng"):
         detail = "display.speech is on, and espeak-ng is not installed"
         yield Finding("display", "fault", detail, "sudo apt install espeak-ng")

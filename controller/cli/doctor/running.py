@@ -3,18 +3,25 @@
 from collections.abc import Iterator
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
+from pathlib import Path
 
 from pydantic import BaseModel
 
 from controller.cli.doctor import advice
 from controller.cli.doctor.findings import Finding
+from controller.cli.running import reachable
 from controller.config import Settings
+from controller.config.changes import differing, is_live
+from controller.daemon.reloading import running
 
 ANSWER_SECONDS = 10
 MOST_BYTES = 65_536
 
-_EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-_WELL = {"ok": "the table says that it works", "none": "there is none"}
+_WELL = {
+    "ok": "the table says that it works",
+    "none": "there is none",
+    "standing-by": "this machine follows it",
+}
 
 
 class _Condition(BaseModel):
@@ -29,10 +36,20 @@ class _Health(BaseModel):
     health: dict[str, _Condition]
 
 
+def check_reloaded(config: Path, settings: Settings) -> Iterator[Finding]:
+    known = running(settings.journal.path)
+    if known and (keys := differing(known.settings, settings)):
+        detail = f"the file differs from what is running, in {', '.join(keys)}"
+        mend = f"tableside reload --config {config}"
+        if fixed := [key for key in keys if not is_live(key)]:
+            mend = f"restart the table between shoes; a reload cannot change {', '.join(fixed)}"
+        yield Finding("settings", "warning", detail, mend)
+
+
 def ask_table(settings: Settings) -> Iterator[Finding]:
     host, port = settings.display.host, settings.display.port
     try:
-        with closing(HTTPConnection(_EVERYWHERE.get(host, host), port, ANSWER_SECONDS)) as server:
+        with closing(HTTPConnection(reachable(host), port, ANSWER_SECONDS)) as server:
             server.request("GET", "/healthz")
             answer = _Health.model_validate_json(server.getresponse().read(MOST_BYTES))
     except (OSError, HTTPException, ValueError):
@@ -46,11 +63,13 @@ def ask_table(settings: Settings) -> Iterator[Finding]:
         return
     if answer.table == "ok":
         yield Finding("table", "ok", "it is running, so it was asked about its devices")
+    elif answer.table == "standing-by":
+        yield Finding("table", "ok", "this machine is its spare, so its devices are unchecked")
     else:
         yield Finding("table", "fault", f"it is {answer.table}", "restart it")
     for device, condition in answer.health.items():
-        # The doctor measures the free space itself.
-        if device != "disk" or condition.status == "failing":
+        # The doctor measures the free space, and compares the settings, itself.
+        if device not in ("disk", "settings") or condition.status == "failing":
             yield _finding(device, condition, settings)
 
 
@@ -82,6 +101,12 @@ def _mend(device: str, condition: _Condition, settings: Settings) -> str:
             return f"give the table its topics under tableside/{settings.table.id}/ in the ACL"
         case "broker", _:
             return advice.REFUSED if "refused the" in condition.detail else advice.NO_BROKER
+        case "studio", "catching-up":
+            return "wait; bets start again when it has caught up"
+        case "studio", _:
+            return advice.NO_DATABASE
+        case "spare", _:
+            return "run the doctor on the spare"
         case "disk", _:
             return advice.MAKE_ROOM
     return advice.SEE_THE_LOG

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import shutil
 import sqlite3
 import time
@@ -53,8 +54,12 @@ def check_permissions(config: Path, settings: Settings) -> Iterator[Finding]:
         yield Finding("permissions", "warning", detail, mend)
     else:
         yield Finding("permissions", "ok", f"{user} can write in {folder}")
-    if settings.mqtt.password and config.stat().st_mode & 0o004:
-        detail = f"anyone on this machine can read the broker's password in {config}"
+    secret = settings.mqtt.password or re.search(
+        "password=|:[^/]*@", settings.studio.database or ""
+    )
+    if secret and config.stat().st_mode & 0o004:
+        whose = "broker" if settings.mqtt.password else "database"
+        detail = f"anyone on this machine can read the {whose}'s password in {config}"
         yield Finding("permissions", "warning", detail, f"sudo chmod o-r {config}")
 
 

@@ -109,12 +109,18 @@ CREATE TYPE standing AS (
     joined_at bigint, sent bigint, scanner bytea, spare text
 );
 
-CREATE FUNCTION check_access(wanted text) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION may_run(wanted text) RETURNS boolean
+LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
 BEGIN
     PERFORM FROM access JOIN pg_roles ON rolname = role
     WHERE trusted AND coalesce(table_name, wanted) = wanted
         AND pg_has_role(session_user, pg_roles.oid, 'member');
-    IF NOT FOUND THEN
+    RETURN FOUND;
+END $$;
+
+CREATE FUNCTION check_access(wanted text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF NOT may_run(wanted) THEN
         RAISE insufficient_privilege USING MESSAGE = format(
             'the role %s may not run table %s; see `tableside studio add-table`',
             session_user, wanted);
