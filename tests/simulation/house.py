@@ -49,11 +49,11 @@ class House:
         self.unchecked_reader = self.reader and self.confirm is False
         self.rules = Settings.model_validate(
             {
+                **{section: {} for section in Settings.model_fields},
                 "table": self.table,
                 "scanner": {"protocol": self.protocol, "port": "/dev/simulated"},
                 "camera": {"source": "0"} if self.camera else {},
                 "bets": {"variant": self.variant},
-                **{section: {} for section in ("mqtt", "display", "journal")},
             }
         ).rules()
 
