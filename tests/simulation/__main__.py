@@ -20,7 +20,11 @@ def attempt(seed, trace=None):
     try:
         return world.run(), None
     except Exception as error:
-        return world.totals, f"seed {seed} ({world.house.rig}): {type(error).__name__}: {error}"
+        table = f"{world.house.rig}, {world.house.dealer} dealer"
+        return (
+            world.totals,
+            f"seed {seed} ({table}): {type(error).__name__}: {error}",
+        )
 
 
 def trace_one(seed):
@@ -34,7 +38,7 @@ def trace_one(seed):
 def run_many(seeds, jobs):
     began, totals, failures = time.monotonic(), Counter(), 0
     with ProcessPoolExecutor(jobs) as pool:
-        runs = zip(seeds, pool.map(attempt, seeds, chunksize=5), strict=True)
+        runs = zip(seeds, pool.map(attempt, seeds, chunksize=2), strict=True)
         bar = {"console": Console(stderr=True), "disable": not sys.stderr.isatty()}
         for seed, (counted, failure) in track(runs, "Dealing", len(seeds), **bar):
             totals += counted

@@ -22,8 +22,8 @@ class Audience:
         self._may_jump = {"event": 0, "ledger": 0}
         self.synced = None
 
-    def check_on_disk(self, topic, payload):
-        if self._world.machine.db.in_transaction:
+    def check_on_disk(self, process, topic, payload):
+        if process.machine.disk.db.in_transaction:
             raise Broken(2, f"published before the commit: {topic} {payload}")
 
     def tail_lost(self, shoe, coup):
@@ -85,7 +85,7 @@ class Audience:
         elif kind == "irregularity":
             world.totals["holds"] += event["held"]
             if event["reason"] == "journal-tail-lost":
-                world.machine.tail_unnoticed = False
+                world.tail_unnoticed = False
                 self._cuts[-1][1] = place[0]
 
     def _true_coup(self, result):
@@ -124,7 +124,7 @@ class Audience:
     def close(self):
         """The faults are over, so the broker and the journal must have the same to tell."""
         world = self._world
-        journal = world.machine.engine.journal
+        journal = world.process.engine.journal
         for topic, heard in self.heard.items():
             stored = {record.number: record.body for record in journal.numbered(topic, 0, -1)}
             for number, body in stored.items():

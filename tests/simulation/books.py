@@ -8,18 +8,13 @@ class Books:
     def __init__(self, world):
         self._world = world
         self.sent = {}  # by request id: (terminal, request)
-        self.taken_ms = {}  # by request id: when the daemon accepted it
-        self.first_taken_ms = {}  # by (shoe, coup)
+        self.taken_ms = {}  # by request id: when it reached the daemon that accepted it
         self.forgotten = set()  # refused while the disk failed, by a daemon that then died
         self._answers = {}
         self._on_ledger = set()
         self._standing = {}  # by (shoe, coup), then (terminal, seat): a slip's ledger line
         self._settled = {}  # by (terminal, shoe, coup, seat, revision): what it returned
         self._told = {}  # likewise, as the terminal heard it
-
-    def taken(self, bet):
-        self.taken_ms[bet.id] = self._world.clock.ms
-        self.first_taken_ms.setdefault((bet.shoe, bet.coup), self._world.clock.ms)
 
     def answered(self, reply):
         if reply.get("reason") == "rate" or reply["id"] not in self.sent:
@@ -29,7 +24,7 @@ class Books:
         if earlier == answer or self._lost(reply["id"]):
             return
         if earlier == "closed" and reply["id"] in self.forgotten:
-            self._world.totals["excused: refusal that could never be written down"] += 1
+            self._world.excuse("a refusal that was never written down")
         elif "accepted" in (earlier, answer):
             raise Broken(2, f"request {reply['id']} was answered {earlier}, then {answer}")
 
@@ -80,14 +75,17 @@ class Books:
             if earlier.end and earlier.begun_ms > taken_ms:
                 placed = f"slip {slip['id']} was placed for true coup {earlier.number}"
                 raise Broken(1, f"{placed}, but settled on true coup {coup.number}")
-        if taken_ms > coup.known_ms:
-            place = (slip["shoe"], slip["coup"])
-            blind = place in world.audience.went_blind
-            traceless = coup.first_card_unheard and (blind or world.house.reader)
-            if not (traceless or coup.kept_unheard):
-                late = f"{taken_ms - coup.known_ms} ms after a card of true coup {coup.number}"
-                raise Broken(3, f"slip {slip['id']} stood, though it was taken {late}")
-            world.totals["excused: slip after a first card that left no trace"] += 1
+        late_ms = taken_ms - coup.known_ms
+        if late_ms <= 0:
+            return
+        blind = (slip["shoe"], slip["coup"]) in world.audience.went_blind
+        if late_ms <= coup.camera_lag_ms:
+            world.excuse("a slip before the camera reported the first card")
+        elif coup.kept_unheard or (coup.first_card_unheard and (blind or world.house.reader)):
+            world.excuse("a slip after a first card that left no trace")
+        else:
+            late = f"{late_ms} ms after a card of true coup {coup.number}"
+            raise Broken(3, f"slip {slip['id']} stood, though it came {late}")
 
     def told(self, terminal, settlement):
         key = (terminal, *(settlement[name] for name in ("shoe", "coup", "seat", "revision")))
@@ -96,7 +94,7 @@ class Books:
 
     def close(self, endings):
         """Every accepted slip is on the ledger, and settled if its coup has ended."""
-        audience, totals = self._world.audience, self._world.totals
+        audience = self._world.audience
         for request_id, answer in self._answers.items():
             missing = answer == "accepted" and request_id not in self._on_ledger
             if missing and not self._lost(request_id):
@@ -106,7 +104,7 @@ class Books:
                 if (terminal, *place, seat, 0) in self._settled:
                     continue
                 if audience.was_cut_off(place):
-                    totals["excused: slip cut off by a lost tail"] += 1
+                    self._world.excuse("a slip cut off by a lost tail")
                 elif place <= max(endings):
                     raise Broken(2, f"{terminal}'s seat {seat} was never settled for {place}")
         for key, due in self._settled.items():

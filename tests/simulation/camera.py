@@ -46,7 +46,7 @@ class Camera:
             self._changed()
         elif self._boxes != self._told:
             self._told = dict(self._boxes)
-            self._world.machine.put(Felt(tuple(self._boxes.values())))
+            self._tell(Felt(tuple(self._boxes.values())))
 
     def has_watched_since(self, ms):
         since_ms = self._sound_since_ms
@@ -55,14 +55,14 @@ class Camera:
     def connect(self):
         if self._fitted:
             world = self._world
-            world.endure("restart", world.rng.randint(100, 2000), self._see, world.machine.engine)
+            world.endure("restart", world.rng.randint(100, 2000), self._see, world.process)
 
-    def _see(self, engine=None):
+    def _see(self, process=None):
         world = self._world
         broken = world.active.keys() & {"camera-down", "camera-hung"}
-        if world.machine.engine and engine in (None, world.machine.engine) and not broken:
+        if world.process and process in (None, world.process) and not broken:
             self._sound_since_ms, self._told, self._hung = world.clock.ms, None, False
-            world.machine.put(Checked("camera", Condition("ok")))
+            self._tell(Checked("camera", Condition("ok")))
             self._report()
 
     def disconnect(self):
@@ -79,4 +79,8 @@ class Camera:
 
     def _give_up(self):
         self.disconnect()
-        self._world.machine.put(Checked("camera", Condition("down")))
+        self._tell(Checked("camera", Condition("down")))
+
+    def _tell(self, arrival):
+        if self._world.process:
+            self._world.process.put("camera", arrival)

@@ -1,10 +1,10 @@
-"""An honest dealer at the console: only offered actions, and no confirming what is not so."""
+"""The dealer's screen and its buttons. Whoever stands at it knows only that and the felt."""
 
 from controller.table.inputs import Action, Correct
-from tests.simulation.model import PLACES
 from tests.simulation.promises import Broken
 
 MOST_STEPS = 60
+ANSWER_MS = 8000  # the page waits this long for an answer
 _CHORES = ("end-burn", "clear-shoe", "acknowledge", "resume")
 
 
@@ -43,19 +43,28 @@ class Console:
         """Waits for a screen that works."""
         world = self._world
         for _ in range(2000):
-            screen = world.machine.screen()
+            screen = world.screen()
             if usable(screen):
                 return screen
             world.clock.wait(700)
         raise Broken(4, "the console never came back")
 
-    def press(self, screen, name, **details):
-        world = self._world
+    def press(self, screen, name, *, alone=False, **details):
+        """A supervisor is called if the screen asks for one, unless the dealer acts `alone`."""
         self.actions.append(name)
         meant = {key: screen[key] for key in ("shoe", "coup", "version")}
-        done = world.machine.put(Action(name, **meant, **details))
+        supervisor = not alone and name in screen["supervisor_actions"]
+        return self._ask(Action(name, supervisor=supervisor, **meant, **details))
+
+    def _ask(self, action):
+        world = self._world
+        futures = world.process.ask(action) if world.process else []
         world.pause(300, 900)
-        return bool(done) and not done[0].declined
+        for _ in range(ANSWER_MS // 500):
+            if futures and futures[0].done():
+                return futures[0].result() is None
+            world.clock.wait(500)
+        return False
 
     def insist(self, name, **details):
         """Press it until it takes, if it is offered."""
@@ -71,9 +80,9 @@ class Console:
             screen = self.look()
             offered, cards = screen["actions"], cards_on(screen)
             left_over = cards and not (kept and list(cards) == ["player_1"])
-            if left_over or self._bets_are_stale(screen, self._world.coup.number):
+            if left_over or self.bets_are_stale(screen, self._world.coup.number):
                 self.press(screen, "void")
-            elif screen["phase"] == "result":
+            elif screen["phase"] == "result" or screen["prompt"]["say"] == "say.wait":
                 self._world.clock.wait(1000)
             elif "discard-extra" in offered and not kept:
                 self.press(screen, "discard-extra")
@@ -83,74 +92,24 @@ class Console:
                 return screen
         raise Broken(4, f"the screen cannot be tidied: {screen['prompt']}")
 
-    def _bets_are_stale(self, screen, number):
-        """Whether the slips on the screen were placed before an earlier coup was dealt."""
-        taken_ms = self._world.books.first_taken_ms.get(place_of(screen))
-        if taken_ms is None or "void" not in screen["actions"] or screen["phase"] == "result":
+    def bets_are_stale(self, screen, number):
+        """Whether a whole coup has been dealt since the screen took the bets that it still has."""
+        opened_ms = self._world.bets_shown_ms.get(place_of(screen))
+        if opened_ms is None or "void" not in screen["actions"] or screen["phase"] == "result":
             return False
-        return any(c.end and c.begun_ms > taken_ms for c in self._world.coups[:number][-9:])
+        return any(c.end and c.begun_ms > opened_ms for c in self._world.coups[:number][-9:])
+
+    def glance(self, coup, face_up):
+        """After each card. Says whether the coup goes on."""
+        return True
 
     def settle(self, coup, place):
         """All of the coup is face up on the felt. `place` was on the screen as it began."""
-        waited = False
-        for _ in range(MOST_STEPS):
-            screen = self.look()
-            cards = cards_on(screen)
-            moved_on = place_of(screen) != place or screen["phase"] == "result"
-            if shows_result(screen, coup) or (moved_on and not cards):
-                return
-            if not waited and screen["prompt"]["say"] not in ("say.confirm", "say.turn"):
-                waited = True
-                self._world.clock.wait(self._world.house.rules.camera_wait_ms + 1000)
-            elif not self._remedy(screen, cards, coup):
-                return
-        raise Broken(4, f"true coup {coup.number} cannot be settled: {screen['prompt']}")
-
-    def _remedy(self, screen, cards, coup):
-        """Take one step. Says whether there may be more to do."""
-        offered, felt = screen["actions"], coup.cards
-        agrees = cards == felt
-        # Slips from an earlier coup give the dealer pause only if the screen does.
-        if (screen["troubles"] or not agrees) and self._bets_are_stale(screen, coup.number):
-            self.press(screen, "void")
-        elif not cards and "key-card" not in offered:
-            return False
-        elif "turn" in offered:
-            self.press(screen, "turn")
-        elif not agrees:
-            self._make_agree(screen, cards, felt)
-        elif "confirm" in offered:
-            self.press(screen, "confirm")
-        elif disputed := [t["slot"] for t in screen["troubles"] if t["slot"] in felt]:
-            self.press(screen, "replace-card", slot=disputed[0], card=felt[disputed[0]])
-        else:
-            raise Broken(4, f"the screen agrees with the felt, but offers only {offered}")
-        return True
-
-    def _make_agree(self, screen, cards, felt):
-        offered = screen["actions"]
-        if "rebuild" in offered and "rebuild" not in self.actions:
-            self.press(screen, "rebuild")
-            return
-        place = next(place for place in PLACES if cards.get(place, "") != felt.get(place, ""))
-        if cards.keys() - felt.keys():
-            self.press(screen, "take-back")
-        elif cards.get(place):
-            self.press(screen, "replace-card", slot=place, card=felt[place])
-        elif "key-card" not in offered or not self._key_a_blank(cards, felt):
-            self.insist("take-back")
-
-    def _key_a_blank(self, cards, felt):
-        """A blank on the screen is a card to key in, unless it is only face down."""
-        return any(
-            self.press(self.look(), "key-card", slot=place, card=card)
-            for place, card in felt.items()
-            if not cards.get(place)
-        )
+        raise NotImplementedError
 
     def correct_twice(self, place, end):
         """A supervisor voids a sound result, then thinks better of it."""
         for hands in ((), (tuple(end["player"]), tuple(end["banker"]))):
             self.look()
-            self._world.machine.put(Correct(*place, "the video", *hands))
+            self._ask(Correct(*place, "the video", *hands))
             self._world.pause(1000, 2000)

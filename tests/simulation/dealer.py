@@ -2,13 +2,18 @@
 
 from typing import NamedTuple
 
+from controller.daemon.stalls import FROZEN_MS
 from tests.simulation import model
 from tests.simulation.camera import HANG_MS, LAG_MS
-from tests.simulation.console import Console, cards_on, place_of, shows_result, usable
+from tests.simulation.careful import Careful
+from tests.simulation.careless import Careless
+from tests.simulation.console import cards_on, place_of, shows_result
 from tests.simulation.faults import OVERDRAWS, TRACELESS
+from tests.simulation.literal import Literal
 from tests.simulation.scanners import scanner_of
 from tests.simulation.shoe import Shoe
 
+_AT_THE_CONSOLE = {"careful": Careful, "literal": Literal, "careless": Careless}
 _CARD_MISHAPS = (
     "unreadable-card",
     "scanner-alarm",
@@ -28,7 +33,7 @@ class Kept(NamedTuple):
 class Dealer:
     def __init__(self, world):
         self._world, self._house, self._rng = world, world.house, world.rng
-        self._scanner, self._console = scanner_of(world), Console(world)
+        self._scanner, self._console = scanner_of(world), _AT_THE_CONSOLE[world.house.dealer](world)
         self._shoe = Shoe(world, self._scanner, self._console)
         self._kept = None
 
@@ -42,6 +47,8 @@ class Dealer:
         shoe.coups_left -= 1
         # A dealer who ignores the screen while a reader is silently dead leaves no trace of it.
         silent = self._house.reader and bool((coup.faults | world.planned) & TRACELESS)
+        if silent and "ignored-screen" in world.planned:
+            world.excuse("a dealer who ignores the screen at a silent reader")
         heeding = silent or not world.meets("ignored-screen")
         world.unleash()
         place = self._take_bets() if heeding else world.pause(6000, 9000)
@@ -96,6 +103,10 @@ class Dealer:
                 face_down.append(place)
                 if len(coup.cards) >= 4:
                     self._turn(coup, face_down)
+            face_up = {at: card for at, card in coup.cards.items() if at not in face_down}
+            if not self._console.glance(coup, face_up):
+                self._abandon(face_down)
+                return False
         return True
 
     def _abandon(self, face_down):
@@ -128,9 +139,7 @@ class Dealer:
         if place == "player_1":
             self._first_card_out(coup, unheard, kept)
         self._lay(place, card)
-        if place == "player_1" and house.unchecked_reader and not kept:
-            self._watch_first_card(card)
-        elif house.keypad and not house.face_down:
+        if house.keypad and not house.face_down:
             self._key(place, card)
 
     def _first_card_out(self, coup, unheard, kept):
@@ -141,12 +150,14 @@ class Dealer:
             coup.known_ms = kept.seen_ms
             overdraw_unheard = house.shoe and bool(world.lingering - OVERDRAWS)
             # A frame that waits in the port for a dead daemon can still die with the next.
-            arrived = world.line.last_was_heard and world.machine.engine is not None
+            arrived = world.line.last_was_heard and world.process and not world.process.stuck
             coup.kept_unheard = overdraw_unheard and not arrived
         elif kept and not house.shoe:
             coup.known_ms += 2000  # it lies face down until the next card is read
         elif house.camera and (unheard or not world.line.last_was_heard):
-            coup.known_ms += LAG_MS + HANG_MS * ("camera-hung" in coup.faults | world.planned)
+            faults = coup.faults | world.planned
+            coup.camera_lag_ms = LAG_MS + HANG_MS * ("camera-hung" in faults)
+            coup.camera_lag_ms += FROZEN_MS * bool(faults & {"frozen", "busy-machine"})
 
     def _lay(self, place, card):
         world, face_up = self._world, not self._house.face_down
@@ -157,21 +168,6 @@ class Dealer:
             world.camera.lift(other)
         world.camera.lay(place, card, face_up)
         world.pause(900, 1800)
-
-    def _watch_first_card(self, card):
-        """Nobody checks this reader's results, so the dealer sees the first card go in, unless
-        the table is blind for so long that it must ask anyway."""
-        world, seconds = self._world, 0
-        while seconds < 12:
-            screen = world.machine.screen()
-            seconds += screen is None or usable(screen)  # a full disk is not blindness
-            if usable(screen) and cards_on(screen):
-                return
-            if usable(screen) and screen["health"]["scanner"]["status"] == "ok":
-                world.secrets.expose(card)
-                if self._console.press(screen, "key-card", card=card):
-                    return
-            world.clock.wait(1000)
 
     def _key(self, place, card):
         world = self._world

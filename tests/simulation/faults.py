@@ -22,7 +22,7 @@ def _camera(house):
 
 def _checked_reader(house):
     """A plain reader's fault that leaves no trace needs a camera or a dealer to catch it."""
-    return house.reader and (house.confirm is not False or house.camera)
+    return house.reader and (house.checked is not False or house.camera)
 
 
 POSSIBLE = {
@@ -35,8 +35,8 @@ POSSIBLE = {
     "abandoned-coup": _always,
     "no-cut-card": lambda house: house.table["decks"] == 1,
     "foreign-card": _always,
-    "mistyped-card": lambda house: house.keypad and house.confirm is not False,
-    "ignored-screen": lambda house: not house.keypad,
+    "mistyped-card": lambda house: house.keypad and house.checked,
+    "ignored-screen": lambda house: not house.keypad and house.dealer != "literal",
     "pause": _always,
     "correction": _always,
     # The scanner and its line
@@ -46,17 +46,18 @@ POSSIBLE = {
     "slow-double-read": _checked_reader,
     "misread-card": _checked_reader,
     "missed-card": _checked_reader,
-    "shoe-misread": lambda house: house.shoe and (house.camera or house.confirm),
+    "shoe-misread": lambda house: house.shoe and (house.camera or house.checked),
     "wrong-verdict": _shoe,
     "damaged-copies": _shoe,
     "damaged-frames": _scanner,
-    "line-noise": _scanner,
+    "line-spike": _scanner,
+    "line-babble": _scanner,
     "lead-out": lambda house: house.shoe or _checked_reader(house),
     "unplugged": _scanner,
     # The camera
     "camera-unsure": _camera,
     "camera-slow": _camera,
-    "camera-misread": lambda house: house.camera and (house.confirm or _scanner(house)),
+    "camera-misread": lambda house: house.camera and (house.checked or _scanner(house)),
     "camera-down": _camera,
     "camera-hung": _camera,
     # The machine
@@ -65,13 +66,17 @@ POSSIBLE = {
     "killed": _always,
     "stopped": _always,
     "power-cut": _always,
-    "stalled": _always,
+    "frozen": _always,
+    "slow-commits": _always,
+    "busy-machine": _always,
     "disk-full": _always,
     "lost-tail": _always,
     "clock-jump": _always,
     # The broker and the terminals
     "broker-down": _always,
     "broker-frozen": _always,
+    "broker-quota": _always,
+    "broker-loses-ack": _always,
     "terminal-repeats": _always,
     "terminal-lags": _always,
     "terminal-floods": _always,
@@ -86,10 +91,13 @@ HARMLESS = frozenset(
         "correction",
         "double-read",
         "damaged-copies",
-        "line-noise",
+        "line-spike",
+        "busy-machine",
         "clock-jump",
         "broker-down",
         "broker-frozen",
+        "broker-quota",
+        "broker-loses-ack",
         "terminal-repeats",
         "terminal-lags",
         "terminal-floods",
@@ -107,7 +115,7 @@ def survivable(house, faults):
     faults = faults - HARMLESS
     if house.shoe and faults <= _CAMERA_FAILS | OVERDRAWS:
         return True
-    if house.unchecked_reader and faults <= _CAMERA_FAILS:
+    if house.reader and house.confirm is False and faults <= _CAMERA_FAILS:
         return True
     return not faults or (house.camera and faults == {"unplugged"})
 
@@ -120,14 +128,17 @@ class Faults:
         share = rng.choice((0.15, 0.4, 1))
         kinds = [kind for kind in POSSIBLE if rng.random() < share] if only is None else only
         self.kinds = [kind for kind in kinds if POSSIBLE[kind](house)]
+        self.over = False
         self._each = min(0.3, rng.choice((0.4, 1, 2)) / max(1, len(self.kinds)))
 
     def draw(self, troubles):
         """The next coup's faults. `troubles` are those whose effects may still be felt."""
         house, chance = self._house, self._rng.random
-        drawn = [kind for kind in self.kinds if chance() < self._each]
+        drawn = [kind for kind in self.kinds if chance() < self._each and not self.over]
+        if house.dealer == "careless" and not self.over and chance() < 0.5:
+            drawn.insert(0, "careless")
         # These leave one witness wrong, so the other must be sound all through the coup.
-        lone = {"camera-misread", "shoe-misread"} if not house.confirm else set()
+        lone = {"careless"} if house.checked else {"careless", "camera-misread", "shoe-misread"}
         if house.unchecked_reader:
             lone |= TRACELESS
         for kind in drawn:

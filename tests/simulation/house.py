@@ -14,10 +14,11 @@ RIGS = (
     "bee-tek+camera",
     "lines+camera",
 )
+DEALERS = ("careful", "careful", "literal", "literal", "careless")
 
 
 class House:
-    def __init__(self, seed, rng, settings=()):
+    def __init__(self, seed, rng, settings=(), dealer=None):
         self.rig = RIGS[seed % len(RIGS)]
         scanner = self.rig.removesuffix("+camera")
         self.withheld = scanner.endswith("-withheld")
@@ -46,7 +47,10 @@ class House:
         self.confirm = self.table["confirm_results"]
         if self.keypad:
             self.confirm = bool(self.confirm)
-        self.unchecked_reader = self.reader and self.confirm is False
+        self.dealer = dealer or rng.choice(DEALERS)
+        # Whether anyone compares each result with the felt. `None`: only if the camera has not.
+        self.checked = False if self.dealer == "literal" else self.confirm
+        self.unchecked_reader = self.reader and self.checked is False
         self.rules = Settings.model_validate(
             {
                 **{section: {} for section in Settings.model_fields},
@@ -63,4 +67,4 @@ class House:
 
     def __str__(self):
         settings = ", ".join(f"{name}={value}" for name, value in self.table.items())
-        return f"{self.rig}, {self.variant}, {settings}"
+        return f"{self.rig}, {self.dealer} dealer, {self.variant}, {settings}"

@@ -1,10 +1,12 @@
 """The serial line, from the scanner's mouth to the daemon's port."""
 
-from controller.daemon.health import Checked, Condition
+from collections import deque
+
 from firmware_protocol import PROTOCOLS
 from firmware_protocol.messages import Started
 
-POWER_UP_NOISE = bytes.fromhex("FFFFFFFFC5FC")
+# What a spike or a power-up leaves on an idle line: a start bit, then a run of one level.
+_SPIKES = bytes.fromhex("00 80 C0 E0 F0 F8 FC FE FF FF FF C5")
 
 
 class Line:
@@ -12,36 +14,25 @@ class Line:
         self._world, self._rng = world, world.rng
         device = PROTOCOLS.get(world.house.protocol)
         self._encoder = device.encoder() if device else None
-        self._open = False
-        self._waiting = b""
-        self._last_heard = b""
-        self._died_on = b""  # a frame that the daemon may have journalled as its last act
+        # An adapter drops what comes while the daemon is away. Some serial servers keep it.
+        self._keeps_bytes = world.rng.random() < 0.25
+        self._kept = b""
+        self._heard = deque(maxlen=6)  # the last frames that reached a port
         self.silent_since_ms = None  # frames have been lost in silence since then, and none heard
         self.to_damage = 0
         self.last_was_heard = False
 
     def connect(self):
-        if self._encoder and not self._open:
-            self._open = "unplugged" not in self._world.active
-            self._tell()
-            if self._open:
-                waiting, self._waiting = self._waiting, b""
-                self._deliver(waiting)
-
-    def disconnect(self):
-        self._open, self._waiting = False, b""
+        process = self._world.process
+        if self._encoder and process and not process.port.open:
+            process.port.set_open("unplugged" not in self._world.active)
+            kept, self._kept = self._kept, b""
+            self._deliver(kept)
 
     def unplug(self):
-        self.disconnect()
-        self._world.endure("unplugged", self._world.outage_ms(), self._plug_in)
-        self._tell()
-
-    def _plug_in(self):
-        if self._world.machine.engine:
-            self.connect()
-
-    def _tell(self):
-        self._world.machine.put(Checked("scanner", Condition("ok" if self._open else "down")))
+        self._kept = b""
+        self._world.endure("unplugged", self._world.outage_ms(), self.connect)
+        self._world.process.port.set_open(False)
 
     def send(self, message):
         """Says whether the message was lost on a line that looked idle."""
@@ -59,27 +50,27 @@ class Line:
             for at in self._rng.sample(range(3), 2):
                 copies[at] = self._damaged(copies[at])
         world.say("scanner", message, "(lost)" if silent else "")
-        alive = world.machine.engine is not None
         heard = self._deliver(b"".join(copies))
         # After exactly nine lost frames, a frame can equal the last one heard, and is a repeat.
-        repeat = world.house.shoe and frame in (self._last_heard, self._died_on)
-        if alive and not silent:
-            self._died_on = b"" if world.machine.engine else frame
+        repeat = world.house.shoe and frame in self._heard
         self.last_was_heard = heard and not (silent or repeat)
         if silent:
             self.silent_since_ms = self.silent_since_ms or world.clock.ms
         elif heard:
-            self.silent_since_ms, self._last_heard = None, frame
+            self.silent_since_ms = None
+            self._heard.append(frame)
         return silent
 
     def _would_hide_the_gap(self, message, frame):
         """After nine frames lost, or a multiple, the Angel Eye's sequence shows no jump."""
-        since_ms, last = self.silent_since_ms, self._last_heard
-        if since_ms is None or not self._world.house.shoe or isinstance(message, Started):
+        world, since_ms = self._world, self.silent_since_ms
+        if since_ms is None or not world.house.shoe or isinstance(message, Started):
             return False
-        if self._world.camera.has_watched_since(since_ms):
+        if not self._heard or world.camera.has_watched_since(since_ms):
             return False
-        return bool(last) and (frame == last or (frame[1] - last[1]) % 9 == 1)
+        last = self._heard[-1]
+        hides = frame == last or (frame[1] - last[1]) % 9 == 1
+        return hides and world.excuse("nine frames lost in silence")
 
     def _damaged(self, copy):
         """A flipped bit, or a cut. With no checksum, only a flip to no character is seen."""
@@ -90,18 +81,24 @@ class Line:
         damaged[rng.randrange(len(copy.strip())) + copy.startswith(b" ")] |= 0x80
         return bytes(damaged)
 
-    def noise(self):
-        self._deliver(POWER_UP_NOISE)
+    def spike(self):
+        self._deliver(bytes(self._rng.choices(_SPIKES, k=self._rng.randint(1, 8))))
+
+    def babble(self):
+        """A burst of any bytes at all, as from a bad earth or another device on the port."""
+        noise = self._rng.randbytes(self._rng.choice((3, 10, 40, 200)))
+        self._world.say("scanner", "noise", noise.hex())
+        self._deliver(noise)
 
     def _deliver(self, data):
-        machine = self._world.machine
-        if data and self._open and self._rng.random() < 0.2:
-            cut = self._rng.randrange(len(data))
-            machine.put(data[:cut])
-            data = data[cut:]
-        if self._open:
-            return bool(data) and machine.put(data) is not None
-        if machine.engine is None and machine.buffers and "unplugged" not in self._world.active:
-            self._waiting += data
+        world, process = self._world, self._world.process
+        if not data or "unplugged" in world.active:
+            return False
+        if process and process.port.open:
+            cut = self._rng.randrange(len(data)) if self._rng.random() < 0.2 else 0
+            for part in (data[:cut], data[cut:]):
+                process.port.receive(part)
             return True
-        return False
+        if self._keeps_bytes:
+            self._kept += data
+        return self._keeps_bytes

@@ -85,5 +85,6 @@ class TrueCoup:
     known_ms: int | None = None  # from when a bet on it would be a bet on a known card
     end: dict | None = None  # `None` until its last card is out, and for good if it is abandoned
     faults: set = field(default_factory=set)
+    camera_lag_ms: int = 0  # if the camera is the only witness of its first card
     first_card_unheard: bool = False  # it was lost on a line that looked idle
     kept_unheard: bool = False  # it was seen as an overdraw, of which no frame arrived

@@ -1,5 +1,6 @@
 """What each kind of scanner says as the dealer works it."""
 
+from controller.daemon.stalls import FROZEN_MS
 from firmware_protocol import messages as m
 from tests.simulation import model
 
@@ -85,9 +86,10 @@ class AngelEye(NoScanner):
     def reset(self):
         # `S` starts the sequence again, and so would hide frames lost just before it.
         while self.world.line.silent_since_ms is not None:
+            self.world.excuse("a shoe's restart straight after a silent loss")
             self.world.pause(1000, 2000)
             self._send(m.Locked(False))
-        self.world.line.noise()
+        self.world.line.spike()
         self._send(m.Started())
 
 
@@ -96,14 +98,12 @@ class Reader(NoScanner):
         world = self.world
         for at, card in enumerate(cards):
             self.draw(None, card)
-            screen = world.machine.screen()
+            screen = world.screen()
             counting = screen and screen["prompt"]["say"] == "say.burn"
             # A reader that loses count of the burn takes the rest of it for a coup.
             if (at == 0 and not counting) or "lost-tail" in world.coup.faults:
                 for burnt in cards:
                     world.secrets.expose(burnt)
-            if world.house.unchecked_reader and at == 0:
-                world.unleash()
             world.pause(500, 1000)
 
     def draw(self, place, card, mishap=None):
@@ -120,9 +120,16 @@ class Reader(NoScanner):
             card = world.secrets.invent(world.rng.choice(model.PACK))
         unheard = send(m.Read(card))
         if mishap in ("double-read", "slow-double-read"):
+            awake = world.process and not world.process.threads.asleep
             world.clock.wait(40 if mishap == "double-read" else 450)
-            send(m.Read(card))
+            if not (awake and self._hiccups() and world.excuse("a double read split by a hiccup")):
+                send(m.Read(card))
         return unheard
+
+    def _hiccups(self):
+        """Frozen for longer than tells two cards from one, yet not for long enough to notice."""
+        process, now_ms = self.world.process, self.world.clock.ms
+        return process and 200 < process.threads.wakes_ms - now_ms <= FROZEN_MS
 
     def cut_card(self):
         if self.world.house.protocol == "lines":

@@ -16,8 +16,6 @@ class Shoe:
         self.cards = model.PACK * house.table["decks"]
         self._rng.shuffle(self.cards)
         self._behind_cut, self.coups_left = self._rng.randint(18, 26), -1
-        if house.reader:
-            world.wait_for_calm()
         old = None
         if world.coup.number:
             old = console.tidy()["shoe"]
@@ -27,8 +25,7 @@ class Shoe:
         # An Angel Eye's burn starts the new shoe by itself.
         if not house.shoe or house.table["burn"] == "none":
             self._leave(old)
-        if not house.unchecked_reader:
-            world.unleash()
+        world.unleash()
         self._burn()
         self._leave(old)
         console.insist("end-burn")

@@ -52,7 +52,7 @@ class Terminals:
 
     def _send(self, name, request):
         self._world.books.sent[request["id"]] = (name, request)
-        self._world.broker.request(name, json.dumps(request).encode())
+        self._world.broker.request(name, json.dumps(request).encode(), request["id"])
 
     def flood(self):
         for _ in range(15 if self._open else 0):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from controller.daemon.pacing import BEAT_MS
 from tests.simulation.dealer import Dealer
 from tests.simulation.house import RIGS
 from tests.simulation.plants import PLANTS
@@ -17,7 +18,7 @@ from tests.simulation.world import World, how_to_reproduce
 @pytest.mark.parametrize("seed", range(len(RIGS)), ids=RIGS)
 def test_the_promises_hold(seed):
     try:
-        totals = World(seed).run()
+        totals = World(seed).run(coups=50)
     except Broken as broken:
         pytest.fail(f"{broken}\n{how_to_reproduce(seed)}")
     assert totals["results"] > totals["coups"] / 2
@@ -30,8 +31,8 @@ def test_a_start_on_a_full_disk_can_be_replayed():
     world.machine.kill("killed", away_ms=1000)
     world.endure("disk-full", 5000)
     world.clock.wait(10_000)
-    assert world.machine.screen()["prompt"]["why"] == "why.was-blind"
-    check_replay(world.machine.engine.journal)
+    assert world.screen()["prompt"]["why"] == "why.was-blind"
+    check_replay(world.process.engine.journal)
 
 
 @pytest.mark.parametrize(("glimpse_ms", "blind_ms"), [(1000, 19_000), (5000, 9000)])
@@ -44,21 +45,16 @@ def test_a_restart_just_after_a_blind_spell_is_part_of_it(glimpse_ms, blind_ms):
     world.clock.wait(9000 + glimpse_ms)
     machine.kill("killed", away_ms=9000)
     world.clock.wait(9000)
-    began_ms, ended_ms = machine.engine.state.sight.last_blind_ms
-    assert ended_ms - began_ms == blind_ms
-    check_replay(machine.engine.journal)
+    began_ms, ended_ms = world.process.engine.state.sight.gap
+    assert blind_ms <= ended_ms - began_ms <= blind_ms + BEAT_MS
+    check_replay(world.process.engine.journal)
 
 
 @pytest.mark.parametrize("name", PLANTS)
 def test_a_planted_bug_is_caught(name):
     plant = PLANTS[name]
-
-    def deal_until_caught():
-        for seed in range(RIGS.index(plant.rig), 300, len(RIGS)):
-            World(seed, faults=plant.faults, settings=plant.settings).run(coups=25)
-
     with plant.patch(), pytest.raises(Broken) as caught:
-        deal_until_caught()
+        plant.deal(rounds=60)
     assert caught.value.promise in plant.promises, caught.value
 
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from random import Random
 
-from controller.table.facts import Irregularity, SlipAccepted
+from controller.table.facts import Irregularity, SlipAccepted, Void
+from controller.table.inputs import Action, Stalled
 from tests.simulation import model
 from tests.simulation.audience import Audience
 from tests.simulation.books import Books
@@ -26,9 +27,9 @@ CALM_COUPS = 4  # the last of them, in which the table must catch up
 
 
 class World:
-    def __init__(self, seed, trace=None, faults=None, settings=()):
+    def __init__(self, seed, trace=None, faults=None, settings=(), dealer=None):
         self.rng, self.clock = Random(seed), Clock()
-        self.house = House(seed, self.rng, settings)
+        self.house = House(seed, self.rng, settings, dealer)
         self._faults = Faults(self.house, self.rng, faults)
         self._trace = trace
         self.totals = Counter()
@@ -37,6 +38,8 @@ class World:
         self.planned = set()  # for this coup, and yet to happen
         self.active = Counter()  # the faults that are going on
         self.count_doubted = False  # by the table, in this coup
+        self.tail_unnoticed = False
+        self.bets_shown_ms = {}  # by (shoe, coup): when the screen first said "Place your bets"
         self._drawn = []
         self.machine, self.line, self.camera = Machine(self), Line(self), Camera(self)
         self.broker, self.terminals = Broker(self), Terminals(self)
@@ -52,20 +55,37 @@ class World:
         self.clock.wait(3000)
         for left in range(coups, 0, -1):
             if left == CALM_COUPS:
-                self._faults.kinds, self.planned = [], set()
+                self._faults.over, self.planned = True, set()
                 self.wait_for_calm()
             dealer.deal_coup()
         if self.liveness.last_checked not in self.coups[-CALM_COUPS:]:
             raise Broken(4, "the faults have stopped, but no coup since has been a clean one")
         for _ in range(3):
             self.clock.wait(30_000)
-            self.machine.screen()
+            self.screen()
         self.clock.wait(1000)
         self.audience.close()
-        check_replay(self.machine.engine.journal)
-        self.machine.db.close()
+        check_replay(self.process.engine.journal)
+        self.machine.disk.db.close()
         self.totals["coups"] += coups
         return self.totals
+
+    @property
+    def process(self):
+        """The daemon that the devices and the console are connected to, if it is running."""
+        return self.machine.process
+
+    def screen(self):
+        return self.process and self.process.screen()
+
+    def new_run(self):
+        return f"{self.rng.getrandbits(64):016x}"
+
+    def excuse(self, limit):
+        """Each is a row of the manual's table of limits."""
+        self.totals[f"excused: {limit}"] += 1
+        self.say("EXCUSED", limit)
+        return True
 
     @property
     def troubles(self):
@@ -75,7 +95,7 @@ class World:
     def new_coup(self):
         self.lingering = self.coup.faults - HARMLESS
         self.coup = model.TrueCoup(len(self.coups), faults=set(self.active))
-        if self.line.to_damage or self.line.silent_since_ms or self.machine.fuse > 0:
+        if self.line.to_damage or self.line.silent_since_ms or self.machine.disk.fuse > 0:
             self.coup.faults.add("left over")
         self.coups.append(self.coup)
         self.secrets.forget_old()
@@ -88,29 +108,33 @@ class World:
 
     def unleash(self):
         """Set a time within the coup for each planned fault that has no cue of its own."""
-        machine = self.machine
         timed = {
             "damaged-copies": lambda: None,
             "damaged-frames": lambda: setattr(
                 self.line, "to_damage", self.rng.choice((1, 1, 2, 5))
             ),
-            "line-noise": self.line.noise,
+            "line-spike": self.line.spike,
+            "line-babble": self.line.babble,
             "lead-out": lambda: self.endure("lead-out", self.outage_ms()),
             "unplugged": self.line.unplug,
             "camera-slow": lambda: self.endure("camera-slow", self.rng.randint(1000, 4000)),
             "camera-down": self.camera.fail,
             "camera-hung": self.camera.hang,
-            "crash-before-commit": lambda: machine.arm(survives_commit=False),
-            "crash-after-commit": lambda: machine.arm(survives_commit=True),
-            "killed": lambda: machine.kill("killed"),
-            "stopped": machine.stop,
-            "power-cut": machine.cut_power,
-            "stalled": machine.stall,
+            "crash-before-commit": lambda: self.machine.disk.arm(survives_commit=False),
+            "crash-after-commit": lambda: self.machine.disk.arm(survives_commit=True),
+            "killed": lambda: self.machine.kill("killed"),
+            "stopped": lambda: self.machine.stop(),
+            "power-cut": lambda: self.machine.cut_power(),
+            "frozen": lambda: self.machine.freeze(),
+            "busy-machine": lambda: self.machine.get_busy(),
+            "slow-commits": lambda: self.endure("slow-commits", self.rng.randint(1000, 12_000)),
             "disk-full": lambda: self.endure("disk-full", self.outage_ms()),
-            "lost-tail": machine.doom_tail,
-            "clock-jump": machine.jump_clock,
+            "lost-tail": lambda: self.machine.doom_tail(),
+            "clock-jump": lambda: self.machine.jump_clock(),
             "broker-down": self.broker.go_down,
             "broker-frozen": self.broker.freeze,
+            "broker-quota": lambda: self.endure("broker-quota", self.outage_ms()),
+            "broker-loses-ack": self.broker.lose_ack,
             "terminal-floods": self.terminals.flood,
         }
         span_ms = 1000 * (self.house.table["betting_seconds"] or 6) + 10_000
@@ -120,8 +144,8 @@ class World:
                 self.clock.after(delay_ms, self._strike, self.coup, fault, timed[fault])
 
     def _strike(self, coup, fault, happen):
-        busy = fault in self.active or (fault == "lost-tail" and self.machine.tail_unnoticed)
-        if coup is self.coup and self.machine.running and not busy and self.meets(fault):
+        busy = fault in self.active or (fault == "lost-tail" and self.tail_unnoticed)
+        if coup is self.coup and self.process and not busy and self.meets(fault):
             happen()
 
     def meets(self, fault):
@@ -147,7 +171,7 @@ class World:
             then(*arguments)
 
     def wait_for_calm(self):
-        self.machine.fuse = self.line.to_damage = 0
+        self.machine.disk.fuse = self.line.to_damage = 0
         while self.active:
             self.clock.wait(2000)
         self.clock.wait(2000)
@@ -165,8 +189,17 @@ class World:
 
     # What the daemon did
 
-    def note_done(self, done):
+    def note_shown(self, state):
+        if state.phase == "betting":
+            self.bets_shown_ms.setdefault((state.shoe.number, state.coup.number), self.clock.ms)
+
+    def note_done(self, process, done):
         for outcome in done:
+            given = outcome.given
+            if outcome.answer and not outcome.entries:
+                process.unwritten.append(given.id)
+            if type(given) is Stalled and not self.troubles:
+                raise Broken(4, "a machine that was only busy was taken to have stalled")
             if self._trace is not None and outcome.entries:
                 self._trace_outcome(outcome)
             for entry in outcome.entries:
@@ -175,11 +208,15 @@ class World:
                     # `unsent` holds old results, each checked when it was given.
                     self.secrets.check(repr(vars(fact) | {"unsent": ()}), "an event")
                 if type(fact) is SlipAccepted:
-                    self.books.taken(outcome.given)
+                    self.books.taken_ms[given.id] = process.arrived_ms[given.id]
+                elif type(fact) is Void and type(given) is Action and not given.supervisor:
+                    raise Broken(1, f"`{given.name}` voided a coup with no supervisor")
                 elif type(fact) is Irregularity:
+                    if fact.reason == "procedure-error":
+                        raise Broken(4, f"the table stopped itself: {fact.detail}")
                     self.count_doubted |= fact.reason in ("impossible-card", "too-few-cards")
                     # Only the broker may know of the loss, and it can be away for many coups.
-                    if fact.reason == "journal-tail-lost" and self.machine.tail_unnoticed:
+                    if fact.reason == "journal-tail-lost" and self.tail_unnoticed:
                         self.coup.faults.add("lost-tail")
 
     def _trace_outcome(self, outcome):
