@@ -61,6 +61,7 @@ def start_a_journal(rig):
 
 def test_a_sound_table_passes_and_is_left_as_it_was(rig):
     rig.configure(journal={"warn_megabytes": 1})
+    assert rig.line.near  # held open, so that the bytes wait
     rig.line.write(b"waiting")
     before = set(rig.folder.iterdir())
     ran = tableside("doctor", "--config", rig.config, "--json")

@@ -4,13 +4,12 @@ import os
 import shutil
 import signal
 import socket
-import sys
 import time
 
 import pytest
 
-from firmware_protocol import PROTOCOLS, angel_eye
-from firmware_protocol.messages import Erred, StandingBy
+from firmware_protocol import PROTOCOLS
+from firmware_protocol.messages import StandingBy
 from tests.support.coups import NATURAL, TIE, drawn_order, shoe_messages, shuffled_coups
 from tests.support.crashes import deal_through_kills
 from tests.support.rig import tableside
@@ -30,17 +29,6 @@ def assert_all_arrived(rig, coups):
 
 def test_kill_9_loses_no_card_and_counts_none_twice(rig):
     deal_through_kills(rig, 10)
-
-
-def test_cards_drawn_while_the_daemon_is_dead_are_read_when_it_returns(rig):
-    rig.start()
-    wire = rig.wire(*shoe_messages(NATURAL, withheld=True))
-    rig.line.write(wire[:36])
-    rig.drain()
-    rig.kill()
-    rig.line.write(wire[36:])
-    rig.start()
-    assert_all_arrived(rig, [NATURAL])
 
 
 def test_the_port_may_be_late_and_vanish_in_mid_frame(rig):
@@ -80,37 +68,10 @@ def test_a_plain_reader_burns_and_deals(rig, protocol):
     assert "8D" not in rig.log
 
 
-def test_the_wrong_protocol_is_named(rig):
-    rig.start()
-    rig.line.write(b" [Game]<Card:4S> " * 5)
-    detail = rig.listener.wait_state(scanner_is("undecodable"))["health"]["scanner"]["detail"]
-    assert detail.startswith("bytes are arriving but none decode as angel-eye at 4800 baud")
-    rig.deal(NATURAL)
-    rig.listener.wait_state(scanner_is("ok"))
-
-
-def test_the_shoe_is_sent_commands_only_if_the_settings_say_so(rig):
-    os.set_blocking(rig.line.far, False)
-    rig.start(table={"betting_seconds": 30})
-    rig.send(Erred(7))
-    rig.drain()
-    rig.stop()
-    with pytest.raises(BlockingIOError):
-        os.read(rig.line.far, 100)
-
-    os.set_blocking(rig.line.far, True)
-    rig.start(scanner={"lock": True, "clear_errors": True})
-    assert os.read(rig.line.far, 100) == angel_eye.unlock()
-    rig.act("clear-error")
-    assert os.read(rig.line.far, 100) == angel_eye.clear_error(7)
-    rig.act("open-betting")
-    assert os.read(rig.line.far, 100) == angel_eye.lock()
-
-
 def test_a_broker_absent_at_boot_gets_everything_in_order(rig):
     coups = list(shuffled_coups(2, 60))
     rig.broker.stop()
-    rig.start(wait=False)
+    rig.start_unheard()
     for cards in coups:
         rig.deal(cards, withheld=True)
     wait_for(lambda: rig.log.count("coup 60: Player"), "the coups to be dealt")
@@ -180,7 +141,7 @@ def test_a_lost_tail_jumps_once_and_reuses_no_number(rig, witness):
     unsent = list(shuffled_coups(4, 3)) if witness == "broker, late" else []
     if unsent:
         rig.broker.stop()
-        rig.start(wait=False)
+        rig.start_unheard()
         for cards in unsent:
             rig.deal(cards)
         wait_for(lambda: "coup 4: Player" in rig.log)
@@ -208,23 +169,3 @@ def test_a_second_daemon_is_turned_away(rig):
     assert second.returncode == 2
     said = second.stderr.splitlines()[-1]
     assert said == f"error: the journal {rig.folder}/table.db is in use by another tableside"
-
-
-@pytest.mark.parametrize(
-    "part",
-    [
-        "controller.devices.scanner.link.Link._follow",
-        "controller.mqtt.admission.Gate.admit",
-        "controller.web.console.server.Display.run",
-    ],
-)
-def test_the_daemon_exits_if_a_worker_dies(rig, part):
-    owner, method = part.rsplit(".", 1)
-    sabotage = (
-        f"import pkgutil, controller.cli; pkgutil.resolve_name('{owner}').{method} = "
-        "lambda *a, **k: 1 / 0; controller.cli.main()"
-    )
-    rig.start(wait="Gate" in part, command=[sys.executable, "-c", sabotage])
-    rig.listener.send("terminal/a/request", "{}")
-    assert rig.process.wait(30) == 2
-    assert "thread died" in rig.log

@@ -2,9 +2,11 @@
 
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
+import termios
 import tty
 from urllib.request import Request, urlopen
 
@@ -32,27 +34,52 @@ def tableside(*arguments, **options):
 
 
 class Line:
-    """A pseudo-terminal behind a name that lasts, like /dev/serial/by-id."""
+    """A pseudo-terminal behind a name that lasts, like /dev/serial/by-id.
+
+    Like a real adapter, it keeps nothing for a reader that is away.
+    """
 
     def __init__(self, path):
         self.path, self.recent = path, b""
-        self.far = self.near = None
+        self.far = self._near = None
 
     def plug(self):
-        self.far, self.near = os.openpty()
-        tty.setraw(self.near)
-        self.path.symlink_to(os.ttyname(self.near))
+        self.far, near = os.openpty()
+        tty.setraw(near)
+        self.path.symlink_to(os.ttyname(near))
+        os.close(near)
+
+    @property
+    def near(self):
+        """The reader's end. From its first use the port stays open, so it keeps its bytes."""
+        if self._near is None:
+            self._near = os.open(self.path, os.O_RDWR | os.O_NOCTTY)
+        return self._near
+
+    @property
+    def has_reader(self):
+        if self.far is None:
+            return False
+        watch = select.poll()
+        watch.register(self.far, select.POLLHUP)
+        return not watch.poll(0)
+
+    def drop_unread(self):
+        if self.far is not None and not self.has_reader:
+            with os.fdopen(os.open(self.path, os.O_RDONLY | os.O_NOCTTY)) as near:
+                termios.tcflush(near, termios.TCIFLUSH)
 
     def unplug(self):
         if self.far is not None:
             self.path.unlink()
             os.close(self.far)
-            os.close(self.near)
-            self.far = self.near = None
+            if self._near is not None:
+                os.close(self._near)
+            self.far = self._near = None
 
     def write(self, data):
         self.recent = (self.recent + data)[-64:]
-        while data:
+        while data and self.has_reader:
             data = data[os.write(self.far, data) :]
 
 
@@ -107,6 +134,12 @@ class Rig:
             wait_for(online, "the table to come online")
         return self
 
+    def start_unheard(self, **sections):
+        """With no broker to say `online`. Returns once the daemon has the scanner's port open."""
+        opened = self.log.count("scanner ok") if self.process else 0
+        self.start(wait=False, **sections)
+        wait_for(lambda: self.log.count("scanner ok") > opened, "the port to be opened")
+
     def wire(self, *messages):
         return b"".join(copy for message in messages for copy in self.encoder.encode(message))
 
@@ -140,7 +173,9 @@ class Rig:
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
-        return self.process.wait(30)
+        status = self.process.wait(30)
+        self.line.drop_unread()
+        return status
 
     def kill(self):
         self.stop(signal.SIGKILL)
