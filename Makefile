@@ -29,6 +29,7 @@ simulate: .venv/installed-dev
 
 soak: .venv/installed-dev
 	$(BIN)/python -m tests.support.crashes 200
+	$(BIN)/python -m tests.studio.soak 100
 	$(BIN)/python -m tests.support.fuzz 10000
 
 .ci/node_modules: .ci/package.json

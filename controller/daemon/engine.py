@@ -11,6 +11,7 @@ from typing import Any
 
 from controller.daemon.commits import Done, Keeper
 from controller.daemon.data_loss import lost_tail
+from controller.daemon.fence import Fence
 from controller.daemon.health import Checked, Condition, Device
 from controller.daemon.terms import terms
 from controller.devices.scanner.commands import Commands
@@ -31,6 +32,7 @@ from controller.mqtt.arrivals import (
 )
 from controller.mqtt.outbox import ALIVE_SECONDS, Outbox
 from controller.release import commit, release
+from controller.studio.messages import Answer, Away, Standing
 from controller.table import PROCEDURE, State
 from controller.table.gaps import last_sighted
 from controller.table.inputs import (
@@ -48,7 +50,7 @@ from controller.table.view import outline, public_view
 from controller.words import worded
 from firmware_protocol.messages import Decoder
 
-Arrival = bytes | Silence | Input | Checked | News  # bytes are the scanner's
+Arrival = bytes | Silence | Input | Checked | News | Answer  # bytes are the scanner's
 
 
 class Engine:
@@ -60,9 +62,10 @@ class Engine:
         line: str,
         boot_id: str,
         commands: Commands | None = None,
+        fence: Fence | None = None,
     ) -> None:
         """`line` names the protocol and speed. `boot_id` changes when the steady clock restarts."""
-        self.journal, self.decoder = journal, decoder
+        self.journal, self.decoder, self.fence = journal, decoder, fence
         self.keeper, self.outbox = Keeper(journal), Outbox(journal)
         self.view: dict[str, Any] = {}
         self.run = ""  # tells this start from any other
@@ -81,6 +84,8 @@ class Engine:
         self._tail_checked = False
         self._shown: object = None
         self._terms: dict[str, Any] = {}
+        if fence:
+            self.outbox.upto, self.outbox.may_send = 0, fence.may_speak
         if decoder:
             decoder.resume(journal.mark("scanner") or b"")
 
@@ -134,6 +139,8 @@ class Engine:
                 done += self._commit(inputs) if inputs else []
                 done += self._make_contact(at)
                 inputs = []
+        if self.fence:
+            inputs += [(given, arrivals[-1][1]) for given in self.fence.changes()]
         done += self._commit(inputs) if inputs else []
         self._publish(done, arrivals[-1][1])
         return done
@@ -169,6 +176,9 @@ class Engine:
                 self._contact = None
                 self.outbox.attach(None)
                 self._conditions["broker"] = Condition(status, detail)
+            case Standing() | Away():
+                if self.fence:
+                    self.fence.answered(arrival)
             case Checked(device, condition):
                 return self._checked(device, condition)
             case Booted() | Reconfigured():
@@ -211,12 +221,18 @@ class Engine:
             if isinstance(outcome.given, Bet) and outcome.answer:
                 bet = outcome.given
                 self.outbox.reply(bet.terminal, replies.answer(bet.id, outcome.answer))
-        self.outbox.send_records()
+        if self.fence:
+            self.fence.check_disk(self.keeper.failure is None)
+            self.fence.release(self.outbox)
+        else:
+            self.outbox.send_records()
 
     def health(self) -> dict[Device, Condition]:
         conditions = self._conditions.copy()
         if self._scanner:
             conditions["scanner"] = Condition(*self._scanner.condition())
+        if self.fence:
+            conditions |= self.fence.conditions()
         if self.journal.damage:
             conditions["journal"] = Condition("damaged", self.journal.damage)
         if self.keeper.failure:
@@ -234,6 +250,8 @@ class Engine:
         if changed:
             self._shown, self.view = shown, self._view(state, health, damaged)
         self.outbox.send_state(to_json(self.view) if changed else None)
+        if changed and self.fence:
+            self.fence.warn(self.outbox, self.view)
         if health["scanner"].status != "starting":
             self.outbox.send_online()
         return changed

@@ -19,8 +19,12 @@ BUSY_AT = 64  # waiting arrivals; past this, slips wait on their own thread, and
 READ_AHEAD_BYTES = 96
 
 
+def steady_ms() -> int:
+    return time.monotonic_ns() // 1_000_000
+
+
 def now() -> Moment:
-    return Moment(time.time_ns() // 1_000_000, time.monotonic_ns() // 1_000_000)
+    return Moment(time.time_ns() // 1_000_000, steady_ms())
 
 
 class Inbox:

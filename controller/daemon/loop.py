@@ -2,29 +2,29 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
-
-from systemd_watchdog.systemd_watchdog import WatchDog
 
 from controller.config import Settings
 from controller.daemon import devices
 from controller.daemon.commits import Done
 from controller.daemon.engine import Arrival, Engine
 from controller.daemon.health import Checked, Condition, Device
+from controller.daemon.holding import Holding
 from controller.daemon.inbox import Inbox, now
 from controller.daemon.logs import log_events, log_health
 from controller.daemon.metrics import Metrics
 from controller.daemon.pacing import Pacer
 from controller.daemon.stalls import GLANCE_MS
 from controller.daemon.storage import tend_files
+from controller.daemon.watchdog import Watchdog
 from controller.daemon.workers import Worker, Workers
 from controller.journal.lease import Lease, Pulse
 from controller.journal.writer import Journal
 from controller.mqtt.connection import Connection
 from controller.mqtt.intake import Table
+from controller.studio.holder import Holder
 from controller.table.inputs import Moment, Reconfigured, Stopping, Tick
 from controller.table.view import console_view
 from controller.web.console.server import Display
@@ -35,12 +35,17 @@ _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
 
 class Daemon:
-    def __init__(self, settings: Settings, journal: Journal, lease: Lease) -> None:
+    def __init__(
+        self, settings: Settings, journal: Journal, lease: Lease, holder: Holder | None = None
+    ) -> None:
+        """`holder` is this machine, if the table is in a studio."""
         self._settings, self._lease = settings, lease
         self._inbox = inbox = Inbox()
-        self._metrics, self._watchdog = Metrics(settings), WatchDog()
+        self._metrics, self._watchdog = Metrics(settings), Watchdog()
         self._stopping = False
         self._health: dict[Device, Condition] = {}
+        self._holder, self._holding = holder, holder and Holding(settings, holder, inbox)
+        fence = self._holding.fence if self._holding else None
 
         self._display = Display(
             settings,
@@ -55,9 +60,10 @@ class Daemon:
             inbox.busy,
             head=lambda: self._engine.outbox.head,
             run=lambda: self._engine.run,
+            may_connect=fence.may_speak if fence else lambda: True,
         )
         workers: dict[str, Worker] = {
-            "broker": Connection(settings.mqtt, table),
+            "broker": Connection(settings.mqtt, table, check_name=fence is None),
             "display": self._display,
         }
         self._scanner = self._camera = None
@@ -77,6 +83,7 @@ class Daemon:
             scanner.line if scanner else "",
             _BOOT_ID.read_text().strip() if _BOOT_ID.exists() else str(now()),
             scanner.commands if scanner else None,
+            fence,
         )
 
     def stop(self) -> None:
@@ -85,12 +92,17 @@ class Daemon:
         self._inbox.put(Tick())
 
     def run(self, pulse: Pulse) -> None:
+        """Until `stop`, or until another machine has the table."""
+        if self._holding:
+            self._holding.start()
         self._finish([], self._engine.boot(now(), pulse, self._settings.model_dump(mode="json")))
         self._workers.start()
-        self._notify(self._watchdog.ready)
+        self._watchdog.ready()
         self._serve()
         self._wind_down()
         self._workers.stop()
+        if self._holding:
+            self._holding.give_up(self._engine.outbox.mark)
 
     def reloaded(self, settings: Settings | None, condition: Condition) -> None:
         """From any thread."""
@@ -112,6 +124,8 @@ class Daemon:
                 self._finish(arrivals, self._engine.handle(arrivals))
             if pacer.beat_due():
                 self._beat(now())
+            if self._holder and self._holder.deposed:
+                self._stopping = True
 
     def _glance(self) -> None:
         while not self._stopping:
@@ -140,20 +154,18 @@ class Daemon:
 
     def _beat(self, moment: Moment) -> None:
         engine, files = self._engine, self._settings.journal
-        disk = tend_files(files, engine.journal, self._lease, self._feed_watchdog)
+        disk = tend_files(files, engine.journal, self._lease, self._watchdog.feed)
         self._finish([], engine.retry(moment))
         self._inbox.put(Checked("disk", disk))
         self._inbox.put(Checked("workers", self._workers.condition()))
         self._metrics.sample(engine, moment, self._workers.deaths)
         self._display.beat()
-        self._feed_watchdog()
+        self._watchdog.feed()
+        if self._holding:
+            self._holding.check()
 
-    def _feed_watchdog(self) -> None:
-        self._notify(self._watchdog.notify)
-
-    def _notify(self, send: Callable[[], None]) -> None:
-        with suppress(OSError):
-            send()
+    def _copying(self) -> bool:
+        return bool(self._holder and self._holder.copied < self._engine.journal.last_id)
 
     def _wind_down(self) -> None:
         """Close betting, take what was already heard, and give the broker a moment."""
@@ -161,7 +173,8 @@ class Daemon:
         if self._scanner:
             self._scanner.link.stop()
         arrivals = [*self._inbox.take(0), (Stopping(), now())]
-        while arrivals and now().steady_ms < deadline_ms:
-            self._finish(arrivals, engine.handle(arrivals))
+        while (arrivals or self._copying()) and now().steady_ms < deadline_ms:
+            if arrivals:
+                self._finish(arrivals, engine.handle(arrivals))
             arrivals = self._inbox.take(0.05)
         self._finish([], engine.handle([(Stopping(), now())]))

@@ -43,9 +43,10 @@ class Pacer:
         return due
 
     def _next_tick_ms(self) -> int:
-        keeper = self._engine.keeper
+        keeper, fence = self._engine.keeper, self._engine.fence
+        due_ms = min(self._tick_ms, fence.due_ms) if fence else self._tick_ms
         timer = None if keeper.failure else keeper.state.timer
-        return min(self._tick_ms, timer.due_ms) if timer else self._tick_ms
+        return min(due_ms, timer.due_ms) if timer else due_ms
 
 
 def _next_beat(now_ms: int) -> int:

@@ -4,17 +4,21 @@ import signal
 import sqlite3
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from controller.config import Settings
 from controller.daemon.logs import log
 from controller.daemon.loop import Daemon
 from controller.daemon.reloading import Reloader
+from controller.daemon.standby import Standby
 from controller.errors import CannotRun
 from controller.game.bets import exposure
 from controller.game.odds import edges
-from controller.journal.lease import Lease
+from controller.journal.lease import Lease, Pulse
 from controller.journal.numbers import reached
 from controller.journal.origin import check_owner
 from controller.journal.recovery import Altered
@@ -26,6 +30,8 @@ from controller.table import PROCEDURE
 
 # Python's 5 ms would let a busy thread hold up a card for that long, at each hand-over.
 SWITCH_SECONDS = 0.0005
+
+Part = TypeVar("Part", Daemon, Standby)
 
 
 def serve(settings: Settings, config: Path | None = None) -> None:
@@ -45,17 +51,51 @@ def serve(settings: Settings, config: Path | None = None) -> None:
                 log.warning("journal: %s", journal.kept)
             check_owner(journal, table, f"the journal {path}")
             pulse = reached(journal, path, table, lease.read(), time.time_ns() // 1_000_000)
-            daemon = Daemon(settings, journal, lease)
-            for name in (signal.SIGTERM, signal.SIGINT):
-                signal.signal(name, lambda *_: daemon.stop())
             _prepare(settings)
-            reloader.tell(daemon.reloaded, settings)
             reloader.start()
-            daemon.run(pulse)
+            Machine(reloader, journal, lease).run(pulse)
         except (sqlite3.DatabaseError, Altered) as error:
             raise unusable(path, error) from error
         except DiskFailure as error:
             raise CannotRun(f"cannot write the journal {path}: {error}") from error
+
+
+class Machine:
+    """A lone machine runs its table. One in a studio is by turns the spare and the holder."""
+
+    def __init__(self, reloader: Reloader, journal: Journal, lease: Lease) -> None:
+        self._reloader, self._journal, self._lease = reloader, journal, lease
+        self._part: Daemon | Standby | None = None
+        self._stopping = False
+        for name in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(name, self._stop)
+
+    def run(self, pulse: Pulse) -> None:
+        if not self._reloader.settings.studio.database:
+            self._begin(Daemon).run(pulse)
+            return
+        deposed = False
+        while taken := self._begin(partial(Standby, deposed=deposed)).run(pulse):
+            holder, pulse = taken
+            log.info("this machine holds the table")
+            self._begin(partial(Daemon, holder=holder)).run(pulse)
+            if self._stopping:
+                return
+            log.warning("%s, so this machine becomes the spare", holder.deposed)
+            deposed, pulse = True, self._lease.read()
+
+    def _begin(self, make: Callable[[Settings, Journal, Lease], Part]) -> Part:
+        settings = self._reloader.settings
+        self._part = part = make(settings, self._journal, self._lease)
+        self._reloader.tell(part.reloaded, settings)
+        if self._stopping:
+            part.stop()
+        return part
+
+    def _stop(self, *_: object) -> None:
+        self._stopping = True
+        if self._part:
+            self._part.stop()
 
 
 def _prepare(settings: Settings) -> None:

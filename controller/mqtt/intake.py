@@ -81,7 +81,7 @@ class Intake:
         return bool(self._bets or self._syncs or self._refusals)
 
     def next_refusal(self) -> Reply | None:
-        return self._refusals.popleft() if self._refusals else None
+        return self._refusals.popleft() if self._refusals and self.table.may_connect() else None
 
     def next_page(self, most_bytes: int) -> Reply | None:
         head = self.table.head()

@@ -5,6 +5,7 @@ or clock of its own, so the simulation runs it just as the daemon does.
 """
 
 from collections import OrderedDict, deque
+from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
 from controller.journal.writer import Journal
@@ -68,6 +69,7 @@ class Outbox:
         # Nothing that rests on a later record leaves: no record, state or reply. Whoever raises
         # it calls `send_records` and `send_state`.
         self.upto = NO_LIMIT
+        self.may_send: Callable[[], bool] = lambda: True  # asked just before each message
         self.head: int | None = None  # the last record that `sync` may give; read by its thread
         self._now_ms = 0
         self._troubles: dict[Kind, Trouble] = {}
@@ -130,6 +132,12 @@ class Outbox:
         if not self._next_state:  # one that is out of date is not repeated
             self._keep("state")
 
+    def amend_state(self, amended: Callable[[str], str]) -> None:
+        """Send the last state again, changed, if a later one has to wait."""
+        if self._next_state and "state" in self._retained:
+            self._retained["state"] = amended(self._retained["state"])
+            self._keep("state")
+
     def send_online(self) -> None:
         """Never before this connection's first state."""
         if "state" in self._sent:
@@ -160,7 +168,7 @@ class Outbox:
         """When the window is short, records and the rest take turns, so neither is starved."""
         while self._next_answers and self._next_answers[0].record <= self.upto:
             self._others.append(self._next_answers.popleft())
-        while self.session and self._window.has_room:
+        while self.session and self._window.has_room and self.may_send():
             wanted = self._records_turn or not self._others
             message = (wanted and self._next_record()) or self._next_other()
             if message is None:

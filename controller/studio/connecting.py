@@ -10,7 +10,7 @@ from controller.errors import CannotRun
 
 try:
     import psycopg
-    from psycopg.conninfo import conninfo_to_dict
+    from psycopg.conninfo import conninfo_to_dict, make_conninfo
 except ImportError as error:
     raise CannotRun(
         "a studio needs PostgreSQL's driver: install tableside[studio], or run install.sh --studio"
@@ -57,7 +57,7 @@ def url_for(url: str, user: str) -> str:
         for host, port in zip(hosts, ports, strict=False)
     )
     name = quote(given.get("dbname") or given.get("user", ""), safe="")
-    query = urlencode({key: given[key] for key in ("sslmode", "sslrootcert") if key in given})
+    query = urlencode([(key, given[key]) for key in ("sslmode", "sslrootcert") if key in given])
     return f"postgresql://{user}@{places}/{name}?{query}".removesuffix("?")
 
 
@@ -74,7 +74,7 @@ def open_connection(url: str, *, writing: bool = False) -> Connection:
         raise CannotRun("the database's URL has a second @; in a password, write it as %40")
     wanted = {"target_session_attrs": "read-write"} if writing else {}
     try:
-        return psycopg.connect(autocommit=True, **(_DEFAULTS | wanted | given))
+        return psycopg.connect(make_conninfo("", **(_DEFAULTS | wanted | given)), autocommit=True)
     except psycopg.Error as error:
         raise CannotRun(f"cannot reach the studio's database: {in_words(error)}") from None
     except UnicodeError:

@@ -79,6 +79,11 @@ class Holder:
         self._asked = self._copy(sent) if self._granted else Take(self.epoch, self._journal.last_id)
         return self._asked
 
+    def due_ms(self, now_ms: int) -> int:
+        """When `request` or `status` next changes by itself."""
+        due_ms = self._asked_ms + ANSWER_MS + 1 if self._asked else self._next_ms
+        return due_ms if due_ms > now_ms else now_ms + RETRY_MS
+
     def farewell(self, sent: int) -> Copy:
         """Gives the table up. The broker's connection must be closed first."""
         self._until_ms = 1

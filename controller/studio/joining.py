@@ -5,8 +5,8 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
 
+from controller.config import Settings
 from controller.errors import CannotRun
 from controller.journal.archiving import take_lease
 from controller.journal.copying import Broken, History
@@ -21,8 +21,9 @@ from controller.studio.messages import Answer, Away, Look, Request, Standing
 Progress = Callable[[float], None]
 
 
-def join(url: str, table: str, path: Path, progress: Progress = lambda share: None) -> int:
+def join(settings: Settings, progress: Progress = lambda share: None) -> int:
     """Gives how many records the studio then has. It goes on from where it was interrupted."""
+    table, path = settings.table.id, settings.journal.path
     with open_reader(path) as reader:
         check_owner(reader, table, f"the journal {path}")
     with ExitStack() as stack:
@@ -32,7 +33,7 @@ def join(url: str, table: str, path: Path, progress: Progress = lambda share: No
             raise CannotRun(f"{error}; stop the table first") from None
         journal, me = stack.enter_context(closing(Journal.open(path))), identity(path)
         answers: queue.SimpleQueue[Answer] = queue.SimpleQueue()
-        link = Link.to(url, table, path, answers.put)
+        link = Link(settings, answers.put)
         threading.Thread(target=link.run, daemon=True).start()
         stack.callback(link.stop)
 

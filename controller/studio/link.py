@@ -6,8 +6,8 @@ import socket
 from collections.abc import Callable
 from pathlib import Path
 
+from controller.config import Settings
 from controller.machine import boot_id
-from controller.studio.database import Database
 from controller.studio.messages import Answer, Away, Request
 
 
@@ -21,13 +21,12 @@ def identity(journal: Path) -> str:
 
 
 class Link:
-    def __init__(self, database: Database, tell: Callable[[Answer], None]) -> None:
-        self._database, self._tell = database, tell
-        self._requests: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
+    def __init__(self, settings: Settings, tell: Callable[[Answer], None]) -> None:
+        from controller.studio.database import Database  # a lone table may lack its driver
 
-    @classmethod
-    def to(cls, url: str, table: str, journal: Path, tell: Callable[[Answer], None]) -> "Link":
-        return cls(Database(url, table, identity(journal)), tell)
+        url, me = settings.studio.database or "", identity(settings.journal.path)
+        self._database, self._tell = Database(url, settings.table.id, me), tell
+        self._requests: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
 
     def send(self, request: Request) -> None:
         """Exactly one answer is told for each."""

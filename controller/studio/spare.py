@@ -8,6 +8,7 @@ from typing import Literal
 
 from controller.errors import CannotRun
 from controller.journal.copying import Broken, History, Unsent, adopt, set_aside
+from controller.journal.lease import Pulse
 from controller.journal.records import Record
 from controller.journal.writer import DiskFailure, Journal
 from controller.studio.holder import Holder, machine, remember_epoch
@@ -39,7 +40,7 @@ class Spare:
         self.held_by = ""
         self.holder: Holder | None = None  # what this machine has become
         self.followed = False  # the journal is not as this machine left it
-        self.joining = False  # the studio has only what this journal wrote as a lone table
+        self._joining = False  # the studio has only what this journal wrote as a lone table
         self._may_resume = not deposed
         self._epoch: int | None = journal.mark("epoch")  # `None` in a lone table's journal
         self._asked: Look | Take | None = None
@@ -57,6 +58,12 @@ class Spare:
 
     def wait_ms(self, now_ms: int) -> int:
         return LOOK_MS if self._asked else max(0, self._next_ms - now_ms)
+
+    def still_true(self, pulse: Pulse) -> Pulse:
+        """What this machine knew when it last ran the table. The database knows the numbers."""
+        if self.followed:
+            return Pulse()
+        return pulse if self._joining else Pulse(boot=pulse.boot, sighted_ms=pulse.sighted_ms)
 
     def answered(self, answer: Answer, now_ms: int) -> None:
         asked, self._asked = self._asked, None
@@ -119,7 +126,7 @@ class Spare:
             journal.set_mark("sent", max(standing.sent, journal.mark("sent") or 0))
             if journal.last_id == standing.last_id and self.followed:
                 journal.set_mark("scanner", standing.scanner)
-        self.joining = standing.joined_at == journal.last_id and not self.followed
+        self._joining = standing.joined_at == journal.last_id and not self.followed
         self.holder = Holder(journal, self._me, 0)
         self.holder.confirmed(standing, self._asked_ms)
 

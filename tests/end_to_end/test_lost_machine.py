@@ -70,7 +70,7 @@ def test_a_new_machine_reuses_no_number_and_pays_only_what_the_wallet_confirms(r
     new.deal(TIE)
     new.listener.wait_events("result")
     settlements = [line for line in new.listener.on("ledger") if line["type"] == "settlement"]
-    paid = [(line["seat"], line["returned"], line["round"]) for line in settlements]
+    paid = [(line["seat"], line["returned"]["player"], line["round"]) for line in settlements]
     first_round = json.loads(lines[0])["round"]
     assert paid == [(2, 1000, first_round), (3, 600, first_round)]
     assert_no_number_means_two_things(rig, new)

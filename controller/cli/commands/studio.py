@@ -64,8 +64,7 @@ def join(config: options.Config) -> None:
     from controller.studio import joining
 
     with options.progress_bar("Copying") as progress:
-        url, path = settings.studio.database, settings.journal.path
-        count = joining.join(url, settings.table.id, path, progress)
+        count = joining.join(settings, progress)
     print(f"the studio has all {count:,} of the table's records")
 
 

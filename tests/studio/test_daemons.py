@@ -1,0 +1,80 @@
+"""Real daemons in a studio. `make soak` does the same at a hundred random moments."""
+
+import signal
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from controller.journal.reader import open_reader
+from controller.studio.connecting import url_for
+from controller.studio.schema import add_role
+from tests.studio.pair import Pair
+from tests.studio.soak import Game
+from tests.support.coups import NATURAL, TIE, drawn_order
+from tests.support.rig import tableside
+
+
+@pytest.fixture
+def pair(tmp_path, postgres):
+    with Pair(tmp_path, postgres.new_studio()) as pair:
+        yield pair
+
+
+def test_the_spare_takes_over_in_mid_coup_however_the_holder_goes(pair):
+    game = Game(pair.start())
+    for how in ("stop", "kill", "freeze", "cut"):
+        game.play(partial(game.take_over, how))
+    game.play()
+    assert game.check() > 0
+
+
+def test_nothing_is_published_or_accepted_while_the_database_is_away(pair):
+    holder, listener = pair.start(spare=False).holder, pair.listener
+    holder.to_database.clear()
+    state = listener.wait_state(lambda state: state["health"]["studio"]["status"] == "down")
+    assert state["phase"] == "idle"
+    assert holder.state()["prompt"]["why"] == "why.studio"
+    seen = len(listener.events())
+    bet = {"type": "bet", "id": 1, "shoe": 1, "coup": 1, "seat": 1, "bets": {"player": 100}}
+    listener.send("terminal/a/request", bet)
+    pair.deal(NATURAL)
+    pair.deal(TIE)
+    holder.wait_state(lambda state: len(state["outcomes"]) == 2)
+    holder.stop(signal.SIGKILL)
+    holder.start().wait_state(lambda state: len(state["outcomes"]) == 2)
+    assert (len(listener.events()), listener.state["outcomes"]) == (seen, [])
+    assert listener.texts("terminal/a/reply") == []
+
+    holder.to_database.set()
+    assert list(map(drawn_order, listener.wait_events("result", 2))) == [NATURAL, TIE]
+    assert listener.ask(bet)["reason"] == "closed"
+
+
+def test_a_lone_table_joins_with_its_archives_and_a_spare_gets_them_all(dealt, cli, rig, postgres):
+    owner = postgres.new_studio()
+    password = add_role(owner, "joiner", "t1")
+    url, before = url_for(owner, f"joiner:{password}"), cli("export").out
+    assert cli("archive", "--keep", 2).status == 0
+    rig.configure(studio={"database": url})
+    assert "the studio has all" in tableside("studio", "join", "--config", rig.config).stdout
+    assert "nobody holds the table" in cli("doctor").out
+
+    rig.start(journal={"path": "spare/table.db"})
+    rig.stop()
+    assert cli("export").out == before
+    assert cli("verify").status == 0
+    with open_reader(Path("spare/table.db")) as journal:
+        assert not any(password in record.body for record in journal.records())
+    assert password not in rig.log
+
+
+def test_a_spare_says_that_it_is_standing_by_and_is_missed(pair):
+    state = pair.start().spare.state()
+    assert state["standby"]["holder"]
+    assert not pair.spare.act("pause", state)
+    assert "this machine is its spare" in tableside("doctor", "--config", pair.spare.config).stdout
+    pair.listener.wait_state(lambda state: state["health"]["spare"]["status"] == "ok")
+    assert pair.spare.stop() == 0
+    pair.listener.wait_state(lambda state: state["health"]["spare"]["status"] == "missing")
+    assert pair.listener.texts("status") == ["online"]
