@@ -80,7 +80,7 @@ class Keeper:
         return done
 
     def turn_away(self, bet: Bet, now: Moment) -> Done:
-        """For a bet that comes before the table can take any."""
+        """For a bet that is not to reach the table."""
         if answered := self._answered_before(bet, now):
             return answered
         self._refusals.remember(bet, "closed")

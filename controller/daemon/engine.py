@@ -130,9 +130,10 @@ class Engine:
         inputs: list[tuple[Input, Moment]] = []
         done: list[Done] = []
         for arrival, at in arrivals:
-            if isinstance(arrival, Bet) and not self._tail_checked:
-                # The check for a lost tail would withdraw a slip that was taken before it.
+            if isinstance(arrival, Bet) and not self._may_take_slips():
+                done += self._commit(inputs) if inputs else []  # it may repeat one of these
                 done.append(self.keeper.turn_away(arrival, at))
+                inputs = []
             else:
                 inputs += [(given, at) for given in self._inputs_of(arrival, at)]
             if isinstance(arrival, Connected):
@@ -144,6 +145,10 @@ class Engine:
         done += self._commit(inputs) if inputs else []
         self._publish(done, arrivals[-1][1])
         return done
+
+    def _may_take_slips(self) -> bool:
+        """The check for a lost tail would withdraw a slip that was taken before it."""
+        return self._tail_checked and not (self._scanner and self._scanner.card_may_be_coming)
 
     def retry(self, now: Moment) -> list[Done]:
         """Try a failing disk again."""

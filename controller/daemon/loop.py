@@ -1,10 +1,8 @@
 """The table's thread, and the threads that feed it."""
 
-import threading
-import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast
+from typing import cast, get_args
 
 from controller.config import Settings
 from controller.daemon import devices
@@ -19,7 +17,7 @@ from controller.daemon.pacing import Pacer
 from controller.daemon.stalls import GLANCE_MS
 from controller.daemon.storage import tend_files
 from controller.daemon.watchdog import Watchdog
-from controller.daemon.workers import Worker, Workers
+from controller.daemon.workers import Repeating, Worker, Workers
 from controller.journal.lease import Lease, Pulse
 from controller.journal.writer import Journal
 from controller.mqtt.connection import Connection
@@ -30,6 +28,7 @@ from controller.table.view import console_view
 from controller.web.console.server import Display
 
 FLUSH_MS = 500  # for the broker to acknowledge the last events
+UNLOCK_MS = 2000
 
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
@@ -65,6 +64,7 @@ class Daemon:
         workers: dict[str, Worker] = {
             "broker": Connection(settings.mqtt, table, check_name=fence is None),
             "display": self._display,
+            "glance": Repeating(inbox.glance, GLANCE_MS / 1000),
         }
         self._scanner = self._camera = None
         if settings.scanner.protocol != "manual" and settings.scanner.port:
@@ -113,12 +113,12 @@ class Daemon:
         self._inbox.put(Checked("settings", condition))
 
     def _worker_died(self, name: str, detail: str) -> None:
-        """Each worker is named after the part that it serves."""
-        self._inbox.put(Checked(cast(Device, name), Condition("crashed", detail)))
+        """A worker that serves a part is named after it."""
+        if name in get_args(Device):
+            self._inbox.put(Checked(cast(Device, name), Condition("crashed", detail)))
 
     def _serve(self) -> None:
         pacer = Pacer(self._engine, self._inbox)
-        threading.Thread(target=self._glance, name="glance", daemon=True).start()
         while not self._stopping:
             if arrivals := pacer.batch(self._inbox.take(pacer.wait_ms() / 1000)):
                 self._finish(arrivals, self._engine.handle(arrivals))
@@ -126,11 +126,6 @@ class Daemon:
                 self._beat(now())
             if self._holder and self._holder.deposed:
                 self._stopping = True
-
-    def _glance(self) -> None:
-        while not self._stopping:
-            self._inbox.glance()
-            time.sleep(GLANCE_MS / 1000)
 
     def _finish(self, arrivals: Sequence[tuple[Arrival, Moment]], done: Sequence[Done]) -> None:
         """All that can wait until the events are on their way."""
@@ -168,11 +163,15 @@ class Daemon:
         return bool(self._holder and self._holder.copied < self._engine.journal.last_id)
 
     def _wind_down(self) -> None:
-        """Close betting, take what was already heard, and give the broker a moment."""
-        engine, deadline_ms = self._engine, now().steady_ms + FLUSH_MS
-        if self._scanner:
-            self._scanner.link.stop()
+        """Close betting, unlock the shoe, take what was heard, and give the broker a moment."""
+        engine, scanner, deadline_ms = self._engine, self._scanner, now().steady_ms + UNLOCK_MS
         arrivals = [*self._inbox.take(0), (Stopping(), now())]
+        while scanner and scanner.commands.may_be_locked and now().steady_ms < deadline_ms:
+            self._finish(arrivals, engine.handle(arrivals))
+            arrivals = [*self._inbox.take(0.05), (Stopping(), now())]
+        if scanner:
+            scanner.link.stop()
+        deadline_ms = now().steady_ms + FLUSH_MS
         while (arrivals or self._copying()) and now().steady_ms < deadline_ms:
             if arrivals:
                 self._finish(arrivals, engine.handle(arrivals))

@@ -21,6 +21,22 @@ class Worker(Protocol):
     def stop(self) -> None: ...
 
 
+class Repeating:
+    """A worker that makes one call, again and again."""
+
+    def __init__(self, call: Callable[[], None], seconds: float) -> None:
+        self._call, self._seconds = call, seconds
+        self._stopping = threading.Event()
+
+    def run(self) -> None:
+        self._call()
+        while not self._stopping.wait(self._seconds):
+            self._call()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+
 class Workers:
     def __init__(self, workers: Mapping[str, Worker], on_death: Callable[[str, str], None]) -> None:
         """`on_death` is told the worker's name and a detail, on that worker's thread."""

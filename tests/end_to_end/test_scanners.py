@@ -23,6 +23,13 @@ def test_a_reader_may_end_its_codes_with_tab_etx_or_nothing(rig):
     assert drawn_order(rig.listener.wait_events("result")[0]) == NATURAL
 
 
+def test_no_slip_is_taken_while_text_waits_for_its_ending(rig):
+    rig.start(**READER)
+    rig.listener.wait_events("betting-opened")
+    rig.line.write(b"9S2DKH3C")
+    assert rig.listener.ask(SLIP)["reason"] == "closed"
+
+
 def test_another_device_closes_betting_and_the_dealer_is_told_why(rig):
     rig.start()
     rig.listener.wait_events("betting-opened")
@@ -89,6 +96,7 @@ def test_a_busy_shoe_is_asked_until_it_obeys_and_is_not_left_locked(rig):
     answer_until(lambda: not shoe.locked)
     rig.act("open-betting")
     answer_until(lambda: shoe.locked)
+    shoe.manner = "busy"
     rig.process.terminate()
     answer_until(lambda: not shoe.locked)
     assert rig.process.wait(30) == 0

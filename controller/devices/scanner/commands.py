@@ -67,8 +67,8 @@ class Commands:
         return [order for order in (self._lock, *self._clears.values()) if order]
 
     @property
-    def done(self) -> bool:
-        return not (self._asked or self._orders())
+    def may_be_locked(self) -> bool:
+        return self._locks and self._has_answered and (self._locked or self._lock is not None)
 
     def to_send(self, now_ms: int) -> bytes:
         """The next command, if it is time for one."""

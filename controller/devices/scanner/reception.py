@@ -49,6 +49,11 @@ class Reception:
     def is_open(self) -> bool:
         return self._link[0] == "ok"
 
+    @property
+    def card_may_be_coming(self) -> bool:
+        """Text has arrived that is not yet known to be a message, or to be none."""
+        return not (self._excused or self._undecodable) and _TEXT.search(self._strays) is not None
+
     def link_changed(self, status: str, detail: str) -> list[Scanned | LinkChanged]:
         self._link = (status, detail)
         self.decoder.resume(b"")
