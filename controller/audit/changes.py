@@ -1,11 +1,12 @@
-"""The trail of changes to the settings. Each start of the daemon journals them all."""
+"""The changes of release and of settings. Each start and each reload journals them all."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from controller.audit.coups import Selection
-from controller.journal.shoes import Trail
+from controller.audit.setups import Setup
+from controller.journal.trail import Trail
 from controller.table.entries import timestamp
 
 _SECRET_KEY = re.compile("pin|password|secret|token")
@@ -13,23 +14,25 @@ _SECRET_IN_URL = re.compile(r"(?<=://).*(?=@)|(?<=\?).+")
 
 
 def settings_changes(trail: Trail, selection: Selection) -> Iterator[dict[str, Any]]:
-    """Each start at which they differed from the last, with every key's old value and new."""
+    """Each time that they differed from the last, with every key's old value and new."""
     before: dict[str, Any] = {}
+    setup = Setup()
     for shoe in trail.shoes:
-        for at, given, _ in trail.steps(shoe):
-            if not (given and given.type == "Booted" and given.fields.get("settings")):
+        for at, given, _ in trail.starts(shoe):
+            if not (given and given.fields.get("settings")):
                 continue
-            after = dict(_flattened("", given.fields["settings"]))
+            setup = setup.after(given)
+            origin = {name: getattr(setup, name) for name in ("release", "commit", "procedure")}
+            after = origin | dict(_flattened("", given.fields["settings"]))
             changes = {
                 key: [_masked(key, before.get(key)), _masked(key, after.get(key))]
                 for key in before | after
                 if before.get(key) != after.get(key)
             }
             before = after
-            timely = selection.since_ms <= at.wall_ms < selection.until_ms
-            if changes and timely and selection.shoe in (None, shoe):
-                place = {"record": given.id, "shoe": shoe, "coup": given.coup}
-                yield {**place, "time": timestamp(at.wall_ms), "changes": changes}
+            if changes and selection.spans(at.wall_ms) and selection.shoe in (None, shoe):
+                place = {"table": trail.table, "record": given.id, "shoe": shoe, "coup": given.coup}
+                yield {**place, "time": timestamp(at.wall_ms), **origin, "changes": changes}
 
 
 def _flattened(key: str, value: Any) -> Iterator[tuple[str, Any]]:

@@ -37,6 +37,7 @@ def _notes(fields: Mapping[str, Any]) -> list[str]:
 
 def in_full(coup: Mapping[str, Any]) -> Iterator[str]:
     yield f"Shoe {coup['shoe']}, coup {coup['coup']}, {coup['time']}"
+    yield f"  table {coup['table']}, round {coup['round']}"
     if "winner" in coup:
         hands = (f"{hand.title()} {_hand(coup, hand)}" for hand in ("player", "banker"))
         yield f"  {' '.join(', '.join(hands).split())}: {coup['winner']}"
@@ -55,7 +56,7 @@ def in_full(coup: Mapping[str, Any]) -> Iterator[str]:
         yield ""
         yield "Pictures"
     for picture in coup["pictures"]:
-        yield f"  {picture['file']}{'' if picture['kept'] else ' (no longer kept)'}"
+        yield f"  {picture['file']}{'' if picture['kept'] else ' (not here)'}"
     yield ""
     yield "Records (> marks an input; what it caused follows it)"
     day = coup["time"][:10]
@@ -85,7 +86,7 @@ def _value(value: object) -> str:
 
 
 def change_of_settings(start: Mapping[str, Any]) -> Iterator[str]:
-    yield f"{start['time']}, shoe {start['shoe']}, coup {start['coup']}"
+    yield f"{start['time']}, table {start['table']}, shoe {start['shoe']}, coup {start['coup']}"
     for key, values in start["changes"].items():
         old, new = ("unset" if value is None else _value(value) for value in values)
         yield f"  {key}: {old} -> {new}"

@@ -17,7 +17,8 @@ from controller.journal.lease import InUse, Lease, lease_path
 from controller.journal.reader import Reader, open_reader
 from controller.journal.records import UNREADABLE, Archived, Record, fits, moment_of
 from controller.journal.schema import unusable
-from controller.journal.shoes import Stretch, in_play_from, stretches_of
+from controller.journal.shoes import in_play_from, stretches_of
+from controller.journal.trail import Stretch
 from controller.journal.writer import DiskFailure, Journal
 from controller.table.inputs import Moment
 

@@ -1,46 +1,15 @@
 """A journal and its archives as one record, read a shoe at a time."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from controller.errors import CannotRun
 from controller.journal.archives import BadArchive, file_name, folder_of, linked, unpack
 from controller.journal.reader import Reader, open_reader
 from controller.journal.records import UNREADABLE, Archived, Record, fits
 from controller.journal.schema import FILE_ERRORS, LANDMARK
-from controller.table.inputs import Moment
-
-MOST_FLAWS = 20
-
-
-class Line(NamedTuple):
-    """A record, with its body read."""
-
-    id: int
-    kind: str
-    type: str
-    shoe: int
-    coup: int
-    fields: dict[str, Any]
-
-
-class Step(NamedTuple):
-    """An input and the facts that it caused. A shoe's first has no input: that is the last's."""
-
-    at: Moment
-    given: Line | None
-    facts: list[Line]
-
-
-class Stretch(NamedTuple):
-    """A shoe's records, from its `carried` note to the next shoe's."""
-
-    shoe: int
-    first: int
-    last: int
+from controller.journal.trail import STARTS, Detail, Step, Stretch, Trail, correcting
 
 
 def stretches_of(journal: Reader) -> list[Stretch]:
@@ -87,12 +56,10 @@ def in_play_from(journal: Reader, stretches: list[Stretch]) -> int:
     return 0
 
 
-class Trail:
-    """What cannot be read, or does not match its hash, is told of in `flaws`; the rest is given."""
-
-    def __init__(self, journal: Reader, path: Path) -> None:
+class JournalTrail(Trail):
+    def __init__(self, journal: Reader, path: Path, table: str) -> None:
+        super().__init__(table)
         self.journal = journal
-        self.flaws: list[str] = []
         self._folder = folder_of(path)
         self._archived = {shoe.shoe: (shoe, link) for shoe, link in linked(journal.archives())}
         try:
@@ -104,19 +71,27 @@ class Trail:
         self._correcting = [
             shoe for shoe, _ in self._archived.values() if shoe.corrects < shoe.shoe
         ]
-        self._withdrawn = journal.withdrawn()
+        self.withdrawn = journal.withdrawn()
         self.shoes = [*self._archived, *self._live]
         self.in_play_from = in_play_from(journal, list(self._live.values()))
 
-    def flaw(self, what: str) -> None:
-        if what not in self.flaws and len(self.flaws) < MOST_FLAWS:
-            self.flaws.append(what)
+    def shoes_within(self, since_ms: float, until_ms: float) -> list[int]:
+        dealt = {shoe for shoe in self.shoes if self._may_fall_within(shoe, since_ms, until_ms)}
+        corrected = {
+            shoe
+            for later in self._correcting
+            if later.shoe in dealt
+            for shoe in self.shoes
+            if later.corrects <= shoe < later.shoe
+        }
+        live = [self._live[shoe] for shoe in dealt if shoe in self._live]
+        with suppress(*FILE_ERRORS):
+            for one in self.journal.select(f"{LANDMARK} AND type = 'correction'"):
+                if any(first <= one.id <= last for _, first, last in live):
+                    corrected.add(one.shoe)
+        return [shoe for shoe in self.shoes if shoe in dealt or shoe in corrected]
 
-    def is_withdrawn(self, record_id: int) -> bool:
-        return any(first <= record_id <= last for first, last in self._withdrawn.items())
-
-    def may_fall_within(self, shoe: int, since_ms: float, until_ms: float) -> bool:
-        """A quick look that spares reading the shoe. Times need not rise: the clock can jump."""
+    def _may_fall_within(self, shoe: int, since_ms: float, until_ms: float) -> bool:
         if shoe in self._archived:
             archived = self._archived[shoe][0]
             return archived.latest_ms >= since_ms and archived.earliest_ms < until_ms
@@ -134,12 +109,19 @@ class Trail:
             latest >= since_ms and earliest < until_ms
         )
 
-    def steps(self, shoe: int) -> Iterator[Step]:
-        """The shoe's own, and then those that corrected it during later shoes."""
+    def starts(self, shoe: int) -> Iterator[Step]:
+        if shoe in self._live:
+            with suppress(*FILE_ERRORS):  # if the file is damaged, all of the shoe is tried
+                clause = f"id BETWEEN ? AND ? AND type IN {STARTS} ORDER BY id"
+                ids = [one.id for one in self.journal.select(clause, *self._live[shoe][1:])]
+                return self._steps(record for at in ids for record in self._checked(at, at))
+        return self._steps(record for record in self._records(shoe) if record.type in STARTS)
+
+    def steps(self, shoe: int, detail: Detail = "all") -> Iterator[Step]:
         yield from self._steps(self._records(shoe))
         for later in self._correcting:
             if later.corrects <= shoe < later.shoe:
-                yield from _correcting(self._steps(self._records(later.shoe)), shoe)
+                yield from correcting(self._steps(self._records(later.shoe)), shoe)
         end = self._live[shoe].last if shoe in self._live else 0
         for correction in self._corrections(shoe, end):
             try:
@@ -182,7 +164,7 @@ class Trail:
             if previous is None or fits(previous, record):
                 yield record
             else:
-                self.flaw(f"record {record.id} does not match its hash, and is left out")
+                self._flaw_misfit(record)
             previous, expected = record.hash, record.id + 1
         if expected <= last:
             self._flaw_gap(expected, last)
@@ -191,36 +173,12 @@ class Trail:
         which = f"record {first}" if first == last else f"records {first} to {last}"
         self.flaw(f"{which} cannot be read")
 
-    def _steps(self, records: Iterable[Record]) -> Iterator[Step]:
-        step = Step(Moment(0, 0), None, [])
-        for record in records:
-            try:
-                line = Line(*record[:5], dict(json.loads(record.body)))
-                at = Moment(*map(int, line.fields.pop("at"))) if line.kind == "input" else None
-            except UNREADABLE:
-                self.flaw(f"record {record.id} cannot be read")
-                continue
-            if at is None:
-                step.facts.append(line)
-                continue
-            if step.given or step.facts:
-                yield step
-            step = Step(at, line, [])
-        if step.given or step.facts:
-            yield step
-
-
-def _correcting(steps: Iterable[Step], shoe: int) -> Iterator[Step]:
-    for step in steps:
-        if any(fact.type == "correction" and fact.shoe == shoe for fact in step.facts):
-            yield step
-
 
 @contextmanager
-def open_trail(path: Path) -> Iterator[Trail]:
+def open_trail(path: Path, table: str) -> Iterator[Trail]:
     with open_reader(path) as journal:
         try:
-            yield Trail(journal, path)
+            yield JournalTrail(journal, path, table)
         except (BadArchive, *UNREADABLE) as error:
             # The cause is left out, as it may quote a hidden card.
             raise CannotRun(

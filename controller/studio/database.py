@@ -40,6 +40,7 @@ _MS_A_RECORD = 1  # a coup with thousands of slips takes longer
 
 _LANDMARKS = {
     "carried", "shoe-started", "shoe-ended", "result", "void", "correction", "irregularity",
+    "Booted", "Reconfigured",
 }  # fmt: skip
 
 # A commit that is stuck holds its row, and retries must not pile up behind it.
@@ -151,7 +152,7 @@ class Database:
 
 
 def _copied(copy: Copy) -> tuple[object, ...]:
-    records, landmarks = copy.records, list(_landmarks(copy.records))
+    records, landmarks = copy.records, list(landmarks_of(copy.records))
     return (
         copy.epoch,
         copy.lease_ms,
@@ -166,7 +167,7 @@ def _copied(copy: Copy) -> tuple[object, ...]:
     )
 
 
-def _landmarks(records: Sequence[Record]) -> Iterator[tuple[object, ...]]:
+def landmarks_of(records: Sequence[Record]) -> Iterator[tuple[object, ...]]:
     for record in records:
         if record.type in _LANDMARKS:
             place = None, None

@@ -4,7 +4,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from controller.audit.coups import Selection, find
+from controller.audit.coups import Selection, candidates
 from controller.audit.verification import verify_journal
 from controller.journal.archives import folder_of
 from controller.journal.archiving import archive_shoes
@@ -29,8 +29,8 @@ def hash_all(path):
 
 
 def list_all(path):
-    with open_trail(path) as trail:
-        return list(find(trail, Selection()))
+    with open_trail(path, "t1") as trail:
+        return list(candidates([trail], Selection()))
 
 
 def measure(folder, slips):

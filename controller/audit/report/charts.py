@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from statistics import median
 
+from controller.audit.days import Days
 from controller.audit.report.figures import Beat, Frequency
 from controller.game.roads import ROWS, big_road, places
 from controller.game.tableau import Winner
-from controller.table.entries import timestamp
 
 WIDTH, LEFT = 880, 44
 MOST_BARS = 110
@@ -49,7 +49,7 @@ def coups_a_bar(beats: Sequence[Beat]) -> int:
     return math.ceil(len(beats) / MOST_BARS)
 
 
-def pace(beats: Sequence[Beat]) -> str:
+def pace(beats: Sequence[Beat], days: Days) -> str:
     """In the order dealt, since the clock may have jumped."""
     size = coups_a_bar(beats)
     groups = [beats[at : at + size] for at in range(0, len(beats), size)]
@@ -80,7 +80,7 @@ def pace(beats: Sequence[Beat]) -> str:
             if seconds > steps * step:
                 yield _text(x + pitch / 2, top - 4, "▲", "middle small")
             if at % label_every == 0 and x < WIDTH - 50:
-                time = timestamp(first.wall_ms)
+                time = days.local(first.wall_ms).isoformat()
                 many_days = abs(beats[-1].wall_ms - beats[0].wall_ms) > 2 * 86_400_000
                 yield _shape(
                     "line", "axis", x1=x + pitch / 2, x2=x + pitch / 2, y1=floor, y2=floor + 5

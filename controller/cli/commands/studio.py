@@ -6,6 +6,7 @@ from urllib.parse import quote
 import typer
 
 from controller.audit import options
+from controller.audit.days import Days
 from controller.config import load
 from controller.errors import CannotRun
 
@@ -26,7 +27,7 @@ Url = Annotated[
 @studio.command()
 def init(url: Url) -> None:
     """Create or upgrade the schema. Safe to repeat, and while tables deal."""
-    _warn_of_password(url)
+    options.warn_of_password(url)
     from controller.studio.schema import upgrade
 
     before, after = upgrade(url)
@@ -56,6 +57,23 @@ def add_auditor(url: Url, role: Annotated[str, typer.Argument(help="The role's n
 
 
 @studio.command()
+def set_day(
+    url: Url, time_zone: options.TimeZone = None, closing_hour: options.ClosingHour = None
+) -> None:
+    """Set when a day of play ends, for reports. With no option, show it."""
+    from controller.studio import reading
+    from controller.studio.connecting import connect
+
+    options.warn_of_password(url)
+    with connect(url, writing=True) as db:
+        zone, closes = reading.day_of_studio(db)
+        day = Days(closes=closes).changed(time_zone or zone, closing_hour)
+        if time_zone or closing_hour:
+            reading.set_day(db, str(day.zone), day.closes)
+    print(f"a day closes at {day.closes:%H:%M}, {day.zone}")
+
+
+@studio.command()
 def join(config: options.Config) -> None:
     """Copy a stopped table's whole history into the studio that its settings name."""
     settings = load(config)
@@ -70,7 +88,7 @@ def join(config: options.Config) -> None:
 
 def _add_role(url: str, role: str, table: str | None) -> str:
     """Gives the URL for that role."""
-    _warn_of_password(url)
+    options.warn_of_password(url)
     from controller.studio.connecting import url_for
     from controller.studio.schema import add_role
 
@@ -80,10 +98,3 @@ def _add_role(url: str, role: str, table: str | None) -> str:
     else:
         options.say(f"the role {role} was there already, and keeps its password")
     return url_for(url, quote(role, safe="") + (f":{password}" if password else ""))
-
-
-def _warn_of_password(url: str) -> None:
-    from controller.studio.connecting import parameters
-
-    if "password" in parameters(url):
-        options.say("other users can see a password on a command line; use ~/.pgpass or PGPASSWORD")

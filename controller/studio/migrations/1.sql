@@ -53,7 +53,9 @@ CREATE TABLE stored_landmarks (
     time text COLLATE "C",
     PRIMARY KEY (table_name, shoe, coup, id)
 );
-CREATE INDEX ON stored_landmarks (time);
+CREATE INDEX ON stored_landmarks (table_name, time);
+CREATE INDEX ON stored_landmarks (table_name, id)
+    WHERE type IN ('carried', 'shoe-started', 'Booted', 'Reconfigured');
 CREATE INDEX ON stored_landmarks (round);
 
 CREATE TABLE stored_withdrawn (
@@ -62,6 +64,10 @@ CREATE TABLE stored_withdrawn (
     last bigint NOT NULL,
     PRIMARY KEY (table_name, last, first)
 );
+
+-- One row: when a day of play ends, for reports.
+CREATE TABLE day (time_zone text NOT NULL, closes time NOT NULL);
+INSERT INTO day VALUES ('UTC', '00:00');
 
 CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
@@ -86,15 +92,19 @@ FROM holds, LATERAL (
 ) AS rights
 WHERE sees_hidden IS NOT NULL;
 
--- A hash is hidden with its record, since a card could be found by trying all 52.
+-- A hash is hidden with its record, since a card could be found by trying all 52. What people and
+-- terminals asked for is shown, less any card that was keyed; what a device said is not.
 CREATE VIEW records WITH (security_barrier) AS
 SELECT table_name, id, kind, type, shoe, coup, number, key,
     CASE WHEN sees_hidden OR id < in_play_from OR kind != 'input' THEN body
+        WHEN type IN ('Booted', 'Reconfigured', 'Bet') THEN body
+        WHEN type IN ('Action', 'Correct')
+            THEN regexp_replace(body, ',"(card|player|banker)":("[^"]*"|\[[^]]*\])', '', 'g')
         ELSE substring(body FROM '^\{"at":\[[-0-9,]*\]') || '}' END AS body,
     CASE WHEN sees_hidden OR id < in_play_from THEN hash END AS hash
 FROM stored_records JOIN tables ON name = table_name
 WHERE sees_hidden OR id < in_play_from OR kind != 'note'
-    OR type IN ('carried', 'handover', 'picture');
+    OR type IN ('carried', 'handover', 'picture', 'refused', 'declined');
 
 CREATE VIEW landmarks WITH (security_barrier) AS
 SELECT * FROM stored_landmarks WHERE table_name = ANY (ARRAY(SELECT name FROM tables));
@@ -214,5 +224,5 @@ BEGIN
 END $$;
 
 REVOKE ALL ON FUNCTION refuse_change, check_access, standing_of FROM PUBLIC;
-GRANT SELECT ON version, tables, records, landmarks, withdrawn TO PUBLIC;
+GRANT SELECT ON version, day, tables, records, landmarks, withdrawn TO PUBLIC;
 GRANT USAGE ON SCHEMA tableside TO PUBLIC;
