@@ -30,10 +30,12 @@ def load_photo(path: Path) -> Picture:
     data = np.frombuffer(_contents(path, MOST_PHOTO_BYTES), np.uint8)
     try:
         image = cv2.imdecode(data, cv2.IMREAD_COLOR)
-    except cv2.error:  # an empty file, or more pixels than OpenCV allows
+    except cv2.error:  # an empty file, or too many pixels
         image = None
     if image is None:
-        raise CannotRun(f"{path} is not a picture that can be read; use JPEG or PNG")
+        raise CannotRun(
+            f"{path} is not a picture that can be read; use JPEG or PNG, up to 120 megapixels"
+        )
     return image
 
 

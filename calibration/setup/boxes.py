@@ -10,11 +10,19 @@ from cv2.typing import MatLike
 from pydantic import ValidationError
 
 from controller.devices.camera.layout import Layout, Point, Quad, quad, size_of
-from controller.devices.camera.survey import difference, is_card_shaped, shapes, shrink
+from controller.devices.camera.reading import Reader
+from controller.devices.camera.survey import (
+    difference,
+    is_card_shaped,
+    outlines,
+    shapes,
+    shrink,
+    square,
+)
 from controller.game.tableau import SLOTS, Slot
 
 SEARCH_WIDTH = 640
-SMALLEST_CARD = 20  # pixels long, at that width
+SMALLEST_CARD = 9  # pixels long, at that width
 MARGINS = (0.13, 0.1, 0.07, 0.04, 0.0)  # of a card's length; the widest that fits is taken
 ASKEW_DEGREES = 12  # a card this near to square was meant to be square
 
@@ -29,7 +37,7 @@ class Lying(NamedTuple):
 def find_cards(frame: MatLike, empty: MatLike) -> list[Lying]:
     scale = min(1.0, SEARCH_WIDTH / frame.shape[1])
     cards = []
-    for outline in shapes(difference(shrink(frame, scale), shrink(empty, scale))):
+    for outline in shapes(difference(shrink(frame, scale), shrink(empty, scale))[0]):
         (x, y), (width, height), degrees = cv2.minAreaRect(outline)
         if is_card_shaped(outline) and max(width, height) >= SMALLEST_CARD:
             turns = round(degrees / 90)
@@ -38,6 +46,22 @@ def find_cards(frame: MatLike, empty: MatLike) -> list[Lying]:
             centre = ((x + 0.5) / scale, (y + 0.5) / scale)
             cards.append(Lying(centre, width / scale, height / scale, degrees - 90 * turns))
     return [card for card in cards if 0.7 < card_length([card]) / card_length(cards) < 1.4]
+
+
+def seems_to_hold_cards(frame: MatLike, reader: Reader) -> bool:
+    """With no empty table to compare with: an index, or a solid shape like a card's back."""
+    if any(found.legible > 0.9 for found in reader.read(frame)):
+        return True
+    small = shrink(frame, min(1.0, SEARCH_WIDTH / frame.shape[1]))
+    felt = np.median(small[::8, ::8].reshape(-1, 3), axis=0)
+    unlike = np.abs(small - felt).max(axis=2) > 45
+    # Opening rubs out the lines of printed boxes.
+    solid = cv2.morphologyEx(unlike.astype(np.uint8), cv2.MORPH_OPEN, square(5))
+    for outline in outlines(solid):
+        short, long = sorted(cv2.minAreaRect(outline)[1])
+        if is_card_shaped(outline) and short < 0.85 * long and 30 < long < SEARCH_WIDTH / 3:
+            return True
+    return False
 
 
 def card_length(cards: list[Lying]) -> float:

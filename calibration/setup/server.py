@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from aiohttp import web
-from pydantic import TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
-from calibration.setup.session import Json, Refused, Session
+from calibration.setup.feed import Refused
+from calibration.setup.session import Json, Session
 from calibration.setup.sheet import marker_sheet
+from controller.devices.camera.controls import Controls
 from controller.devices.camera.layout import Quad
-from controller.devices.camera.sources import Recording, open_source
 from controller.errors import CannotRun
 from controller.game.tableau import Slot
 from controller.web.common import guard
@@ -22,6 +23,11 @@ MOST_REQUEST_BYTES = 16_384
 T = TypeVar("T")
 _BOXES = TypeAdapter(dict[Slot, Quad])
 _NAMES = TypeAdapter(dict[Slot, str])
+
+
+class Playback(BaseModel):
+    playing: bool | None = None
+    seconds: float | None = Field(None, ge=0, allow_inf_nan=False)
 
 
 async def _attempt(step: Callable[[], T]) -> T:
@@ -40,6 +46,9 @@ def make_app(session: Session, done: asyncio.Event) -> web.Application:
         "state": lambda _: session.state(),
         "aim": lambda _: session.aim(),
         "empty": lambda _: session.take_empty(),
+        "empty-anyway": lambda _: session.take_empty(anyway=True),
+        "controls": lambda body: session.adjust(Controls.model_validate_json(body)),
+        "lock": lambda _: session.lock(),
         "find": lambda _: session.find_boxes(),
         "boxes": lambda body: session.move_boxes(_BOXES.validate_json(body)),
         "check": lambda _: session.check(),
@@ -58,6 +67,12 @@ def make_app(session: Session, done: asyncio.Event) -> web.Application:
         jpeg = await _attempt(session.picture)
         return web.Response(body=jpeg, content_type="image/jpeg")
 
+    async def video(request: web.Request) -> web.Response:
+        asked = Playback.model_validate_json(await request.read())
+        return web.json_response(
+            await _attempt(lambda: session.video(asked.playing, asked.seconds))
+        )
+
     async def markers(_: web.Request) -> web.Response:
         return web.Response(text=marker_sheet(), content_type="image/svg+xml")
 
@@ -71,6 +86,7 @@ def make_app(session: Session, done: asyncio.Event) -> web.Application:
             web.get("/", file(STATIC / "index.html")),
             web.get("/picture.jpg", picture),
             web.get("/markers.svg", markers),
+            web.post("/do/video", video),
             web.post("/do/close", close),
             web.post(f"/do/{{action:{'|'.join(actions)}}}", act),
         ]
@@ -78,23 +94,25 @@ def make_app(session: Session, done: asyncio.Event) -> web.Application:
     return app
 
 
-def serve(source_name: str, size: tuple[int, int], profile: Path, port: int) -> bool:
+def serve(source: str, size: tuple[int, int], profile: Path, port: int) -> bool:
     """Until the page is closed with its button, or a signal. True if the last report passed."""
-    source = open_source(source_name, size)
-    if isinstance(source, Recording) and source.fault:
-        raise CannotRun(f"--source: {source.fault}")
     try:
         profile.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise CannotRun(f"cannot make the profile folder {profile}: {error.strerror}") from error
-    session = Session(source, profile)
+    session = Session(source, size, profile)
     try:
         asyncio.run(_listen(session, port))
     finally:
         session.close()
     for check in session.report:
         print(check)
-    print(f"Passed. Saved in {profile}." if session.passed else "Not passed.")
+    if session.passed:
+        print(f"Passed. Saved in {profile}.")
+    elif session.saved:
+        print(f"Not passed. {profile} holds the layout of the last check that passed.")
+    else:
+        print("Not passed.")
     return session.passed
 
 

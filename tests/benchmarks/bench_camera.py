@@ -5,6 +5,7 @@ python -m tests.benchmarks.bench_camera shoes    a two-deck shoe on each of four
 python -m tests.benchmarks.bench_camera daemon   eight decks, from a video, through the daemon
 """
 
+import itertools
 import random
 import statistics
 import sys
@@ -42,19 +43,29 @@ def milliseconds(work, *arguments):
 
 
 def speed():
+    """Each figure is for one frame. A new card is read in three frames before it is reported."""
     studio, reader = Studio(), Reader(None)
-    view = View(*studio.calibrate())
-    tracker = Tracker(view, reader, Felt(()))
-    scene = Scene(tuple(map(studio.lay, SLOTS, DECK[3::9])))
-    images = [studio.shoot(scene) for _ in range(20)]
-    frames = (Frame(images[at % 20], at / 30, SAME_SECONDS_RAW) for at in range(660))
-    still = [milliseconds(tracker.see, frame) for frame in frames][60:]
-    six = [milliseconds(view.look, image, SLOTS, reader) for image in images]
-    one = [milliseconds(view.look, image, SLOTS[:1], reader) for image in images]
-    baseline = statistics.median(milliseconds(cv2.GaussianBlur, one, (5, 5), 0) for one in images)
+    names = ["7H", "KS", "2D", "9C", "AS", "4H"]
+    profile, cards = studio.calibrate(), tuple(map(studio.lay, SLOTS, names))
+    shots = {n: [studio.shoot(Scene(cards[:n])) for _ in range(4)] for n in (0, 1, 6)}
+    times = {"nothing moved": [], "one new card": [], "six new cards": []}
+    for count, name in [(1, "one new card"), (6, "six new cards")] * 5:
+        tracker, clock = Tracker(View(*profile), reader, Felt(())), itertools.count()
+        for shown, frames in ((0, 12), (count, 60)):
+            for _ in range(frames):
+                at, was_busy = next(clock), tracker.view.busy
+                frame = Frame(shots[shown][at % 4], at / 15, SAME_SECONDS_RAW)
+                spent = milliseconds(tracker.see, frame)
+                if shown and (tracker.view.busy or was_busy):
+                    times[name].append(spent)
+                elif shown == 6:
+                    times["nothing moved"].append(spent)
+        assert [box.card for box in tracker.steady().values()] == names[:count]
+    blurs = [milliseconds(cv2.GaussianBlur, one, (5, 5), 0) for one in shots[6] * 5]
+    baseline = statistics.median(blurs)
     print(f"1280×720, CPU time on one thread. Baseline, a 5×5 blur: {baseline:.2f} ms")
-    for name, times in {"nothing moved": still, "one new card": one, "six new cards": six}.items():
-        middle, mean = statistics.median(times), statistics.mean(times)
+    for name, spent in times.items():
+        middle, mean = statistics.median(spent), statistics.mean(spent)
         print(f"  {name}: median {middle:.2f} ms ({middle / baseline:.2f}×), mean {mean:.2f} ms")
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import math
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,9 +12,10 @@ from playwright.sync_api import expect
 
 from calibration.setup.boxes import boxes_around, find_cards
 from calibration.setup.checks import check_all
+from calibration.setup.session import watch
 from controller.devices.camera.layout import load_layout, points
 from controller.devices.camera.reading import Deck, Reader
-from controller.devices.camera.view import View
+from controller.devices.camera.sources import Frame
 from controller.game.tableau import SLOTS
 from controller.rehearsal.simulator.camera import SimulatedCamera
 from controller.rehearsal.simulator.camera.studio import Decor, Scene, Studio
@@ -141,6 +143,7 @@ def test_a_poor_picture_fails_the_right_check(decor, fault, failure):
     studio = Studio(decor=decor)
     empty = studio.shoot(fault)
     frame = studio.shoot(replace(fault, cards=tuple(map(studio.lay, CARDS, CARDS.values()))))
-    view = View(boxes_around(find_cards(frame, empty), frame), empty)
-    checks = check_all(view, frame, view.look(frame, SLOTS, Reader(None)), known=52)
+    frames = [Frame(frame, at / 10, math.inf) for at in range(12)]
+    layout = boxes_around(find_cards(frame, empty), frame)
+    checks = check_all(*watch(layout, empty, frames, Reader(None)), known=52)
     assert {check.name for check in checks if check.verdict == "fail"} - {"Reading"} == {failure}

@@ -189,7 +189,7 @@ def test_the_clock_is_held_against_the_journal(now, last_event, synchronised, st
 
 def test_the_camera_is_looked_through(tmp_path, monkeypatch):
     studio, film, profile = Studio(), tmp_path / "felt.avi", tmp_path / "camera"
-    write_video(film, studio, pause([])[:2])
+    write_video(film, studio, pause([])[:1] * 16)
 
     def said(source):
         return [(found.status, found.detail) for found in camera.look(str(source), profile)]
@@ -200,7 +200,7 @@ def test_the_camera_is_looked_through(tmp_path, monkeypatch):
     assert "not a video file" in said(tmp_path / "absent.avi")[0][1]
     shoot = studio.shoot
     monkeypatch.setattr(studio, "shoot", lambda scene: shoot(scene) // 8)
-    write_video(film, studio, pause([])[:2])
+    write_video(film, studio, pause([])[:1] * 16)
     assert said(film) == [("fault", "it is too dark")]
 
 

@@ -17,10 +17,15 @@ def set_up_camera(profile: Path) -> str:
 
 def camera(status: str, profile: Path) -> str:
     return {
-        "absent": "check the camera's lead and camera.source, and that no other program has it",
+        "absent": "check the camera's cable and camera.source, and that no other program has it",
         "frozen": "unplug the camera and plug it in again; a weak power supply can cause this",
         "dark": "turn the table's lights on, and uncover the lens",
         "blurred": "clean the lens, and focus it on the felt",
+        "slow": "give the camera more light or a faster link, and stop other work on this machine",
+        "colourless": "turn off the camera's night mode or black-and-white mode",
+        "covered": "take away whatever lies on the card boxes",
+        "unsteady": "fix the camera more firmly, and set the mains frequency in the camera set-up",
+        "crowded": "take the extra card off the table",
         "moved": f"put the camera back, or {set_up_camera(profile)}",
         "uncalibrated": set_up_camera(profile),
     }.get(status, SEE_THE_LOG)

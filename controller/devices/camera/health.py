@@ -7,16 +7,17 @@ import numpy as np
 from cv2.typing import MatLike
 
 from controller.devices.camera.layout import Layout, points
+from controller.devices.camera.reading import has_colour
 
-Condition = Literal["ok", "dark", "blurred", "moved"]
+Condition = Literal["ok", "dark", "blurred", "colourless", "moved"]
 
 CARD_PIXELS = 150  # lengths below are at the scale where a card is this long
 PATCH = 14  # half the side of a landmark
-SLACK = 2  # how far a landmark may shift
+SLACK = 7  # how far a landmark may shift: a sway of 3 pixels, from one end to the other
 MOST_LANDMARKS = 32
 FEWEST_LANDMARKS = 6
 LEAST_LIKENESS = 0.7
-LEAST_IN_PLACE = 0.4  # of the landmarks; arms hide the rest
+LEAST_IN_PLACE = 0.34  # of the landmarks; arms and cards hide the rest
 LEAST_LIGHT = 0.45  # of the empty table's
 LEAST_SHARPNESS = 0.5  # likewise
 
@@ -28,6 +29,11 @@ class Landmark(NamedTuple):
     sharpness: float
 
 
+class Inspection(NamedTuple):
+    condition: Condition
+    sway: tuple[int, int] = (0, 0)  # how far the picture lies to the right and down, in pixels
+
+
 class Inspector:
     """Landmarks are corners of whatever is printed on the felt, markers included."""
 
@@ -36,6 +42,7 @@ class Inspector:
         self._scale = min(1.0, CARD_PIXELS / layout.card_length)
         grey = self._grey(empty)
         self._light = _light(grey)
+        self._in_colour = has_colour(empty[::8, ::8])
         self._edges = _strongest_edges(grey)
         self._landmarks = _landmarks(grey, self._clear_of_cards(layout, grey, known))
 
@@ -43,22 +50,31 @@ class Inspector:
     def landmarks(self) -> int:
         return len(self._landmarks)
 
-    def inspect(self, frame: MatLike) -> Condition:
+    def inspect(self, frame: MatLike) -> Inspection:
         grey = self._grey(frame)
         if _light(grey) < LEAST_LIGHT * self._light:
-            return "dark"
-        sharpness = []
+            return Inspection("dark")
+        padded = cv2.copyMakeBorder(grey, *(SLACK + 1,) * 4, cv2.BORDER_REPLICATE)
+        enough = max(1, LEAST_IN_PLACE * self.landmarks)
+        found = []
         for mark in self._landmarks:
-            window = _around(grey, mark.x, mark.y, PATCH + SLACK + 1)
+            window = _around(padded, mark.x + SLACK + 1, mark.y + SLACK + 1, PATCH + SLACK + 1)
             likeness = cv2.matchTemplate(window, mark.patch, cv2.TM_CCOEFF_NORMED)
             _, best, _, (x, y) = cv2.minMaxLoc(likeness)
-            x, y = x - SLACK - 1, y - SLACK - 1
-            if best >= LEAST_LIKENESS and max(abs(x), abs(y)) <= SLACK:
-                patch = _around(grey, mark.x + x, mark.y + y, PATCH)
-                sharpness.append(_sharpness(patch) / mark.sharpness)
-        if len(sharpness) >= max(1, LEAST_IN_PLACE * self.landmarks):
-            return "ok" if np.median(sharpness) >= LEAST_SHARPNESS else "blurred"
-        return "moved" if _strongest_edges(grey) >= LEAST_SHARPNESS * self._edges else "blurred"
+            if best >= LEAST_LIKENESS and min(x, y) > 0 and max(x, y) <= 2 * SLACK + 1:
+                patch = _around(window, x + PATCH, y + PATCH, PATCH)
+                found.append((x - SLACK - 1, y - SLACK - 1, _sharpness(patch) / mark.sharpness))
+                if len(found) >= enough:
+                    break
+        else:
+            sharp = _strongest_edges(grey) >= LEAST_SHARPNESS * self._edges
+            return Inspection("moved" if sharp else "blurred")
+        right, down, sharpness = np.median(found, axis=0).tolist()
+        if sharpness < LEAST_SHARPNESS:
+            return Inspection("blurred")
+        if self._in_colour and not has_colour(frame[::8, ::8]):
+            return Inspection("colourless")
+        return Inspection("ok", (round(right / self._scale), round(down / self._scale)))
 
     def _grey(self, image: MatLike) -> MatLike:
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
@@ -70,7 +86,7 @@ class Inspector:
         """Where a landmark may be: outside the boxes, with its window inside the picture."""
         shape = (grey.shape[1], grey.shape[0])
         allowed = np.full_like(grey, 255) if known is None else cv2.resize(known, shape)
-        reach = np.ones((2 * (PATCH + SLACK + 2) + 1,) * 2, np.uint8)
+        reach = np.ones((2 * (PATCH + 4) + 1,) * 2, np.uint8)
         allowed = cv2.erode(allowed, reach, borderType=cv2.BORDER_CONSTANT, borderValue=0)
         for box in layout.boxes.values():
             outline = (points(box) * self._scale).astype(np.int32)

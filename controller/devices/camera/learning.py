@@ -5,12 +5,13 @@ sure and wrong. So a coup is learnt from only if the camera's own view of all of
 """
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+
+from cv2.typing import MatLike
 
 from controller.devices.camera.messages import Lesson
 from controller.devices.camera.reading import Deck, Reader
-from controller.devices.camera.survey import Crop
 from controller.errors import CannotRun
 from controller.game.cards import Card
 from controller.game.felt import Box
@@ -55,7 +56,7 @@ class Learner:
         self._profile = profile
         self._named: dict[Slot, Card] = {}
         self._named_at = 0.0
-        self._accepted: list[tuple[Crop, Card]] = []
+        self._accepted: list[tuple[MatLike, Card]] = []
 
     def hear(self, lesson: Lesson) -> None:
         if lesson.at - self._named_at > GATHER_SECONDS:
@@ -67,21 +68,23 @@ class Learner:
         """The cards that were named are no longer certain to be on the felt."""
         self._named.clear()
 
-    def study(self, steady: Mapping[Slot, tuple[Box, Crop]], now: float) -> None:
+    def study(
+        self, steady: Mapping[Slot, Box], crop: Callable[[Slot], MatLike], now: float
+    ) -> None:
         """Enrols at most one card, so that the next frame is not kept waiting."""
         if self._accepted:
             self._enrol(*self._accepted.pop())
         if now - self._named_at > STALE_SECONDS:
             self.forget()
-        boxes = {slot: box for slot, (box, _) in steady.items() if box.face == "up"}
+        boxes = {slot: box for slot, box in steady.items() if box.face == "up"}
         gathered = now - self._named_at > GATHER_SECONDS
         if self._named and gathered and self._named.keys() <= boxes.keys():
             for slot in safe_to_learn(self._named, boxes):
-                self._accepted.append((steady[slot][1], self._named[slot]))
+                self._accepted.append((crop(slot), self._named[slot]))
             self.forget()
 
-    def _enrol(self, crop: Crop, card: Card) -> None:
-        if card not in self._deck.known and self._reader.enrol(crop.image, [card]):
+    def _enrol(self, crop: MatLike, card: Card) -> None:
+        if card not in self._deck.known and self._reader.enrol(crop, [card]):
             try:
                 self._deck.save(self._profile)
             except CannotRun as error:

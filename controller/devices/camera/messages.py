@@ -8,7 +8,10 @@ from controller.game.cards import Card
 from controller.game.felt import Box, Felt
 from controller.game.tableau import Slot
 
-Health = Literal["starting", "ok", "absent", "frozen", "dark", "blurred", "moved", "uncalibrated"]
+Health = Literal[
+    "starting", "ok", "absent", "frozen", "slow", "dark", "blurred", "colourless", "moved",
+    "unsteady", "covered", "crowded", "uncalibrated",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)

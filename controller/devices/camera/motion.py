@@ -1,35 +1,49 @@
-"""Which boxes changed. This is all the work that a still frame costs."""
+"""Since when each part of the picture has been still. This is all that a still frame costs."""
 
 import cv2
+import numpy as np
 from cv2.typing import MatLike
 
-from controller.devices.camera.layout import Layout, points
-from controller.game.tableau import Slot
+from controller.devices.camera.layout import Layout
 
-CARD_PIXELS = 36  # a card's length in the thumbnail
-LEAST_CHANGE = 24  # grey levels
-LEAST_SHARE = 0.012  # of a box
+MOST_CARD_CELLS = 27  # a card's length in the thumbnail
+LEAST_HALVINGS = 3  # a cell is then wider than a mount's sway
+# On a log scale a change of exposure adds a constant, and flicker has the same depth everywhere.
+_LOG_LEVELS = np.rint(np.log(np.arange(256) / 24 + 1) * 100).astype(np.uint8)
+LEAST_CHANGE = 32  # on that scale; bands of ±15% span 27 at most
+LEAST_RANGE = 12  # grey levels; a flatter frame is a camera's filler, and no picture
+
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 class Motion:
-    """Each box is compared with itself when it last changed, so a slow creep adds up."""
+    """Each cell is compared with itself when it last changed, so a slow creep adds up."""
 
     def __init__(self, layout: Layout) -> None:
-        self._scale = CARD_PIXELS / layout.card_length
-        self._windows = {slot: cv2.boundingRect(points(box)) for slot, box in layout.boxes.items()}
-        self._anchors: dict[Slot, MatLike] = {}
+        halvings = int(np.ceil(np.log2(layout.card_length / MOST_CARD_CELLS)))
+        self._halvings = max(LEAST_HALVINGS, halvings)
+        width, height = (side >> self._halvings for side in layout.size)
+        self.changed_at = np.full((height, width), -np.inf)
+        self._anchor: MatLike | None = None
 
-    def moved(self, frame: MatLike) -> set[Slot]:
-        moved = set()
-        for slot, (x, y, width, height) in self._windows.items():
-            window = frame[y : y + height, x : x + width]
-            thumbnail = cv2.resize(window, None, fx=self._scale, fy=self._scale)
-            if slot not in self._anchors or _differ(thumbnail, self._anchors[slot]):
-                self._anchors[slot] = thumbnail
-                moved.add(slot)
-        return moved
-
-
-def _differ(one: MatLike, other: MatLike) -> bool:
-    changed = cv2.threshold(cv2.absdiff(one, other), LEAST_CHANGE, 1, cv2.THRESH_BINARY)[1]
-    return bool(sum(cv2.sumElems(changed)) > LEAST_SHARE * changed.size)
+    def see(self, frame: MatLike, now: float) -> bool:
+        """False for a blank frame, which is passed over."""
+        for _ in range(self._halvings):
+            frame = cv2.resize(frame, (frame.shape[1] // 2, frame.shape[0] // 2))
+        darkest, lightest, _, _ = cv2.minMaxLoc(frame[..., 1])
+        if lightest - darkest < LEAST_RANGE:
+            return False
+        levels = cv2.LUT(frame, _LOG_LEVELS).astype(np.int16)
+        if self._anchor is None:
+            self._anchor = levels
+        exposure = np.median((levels[::5, ::5] - self._anchor[::5, ::5]).reshape(-1, 3), axis=0)
+        levels = cv2.subtract(levels, (*exposure, 0))
+        # A cell may take any neighbour's level, since the mount sways.
+        least, most = cv2.erode(self._anchor, _NEIGHBOURS), cv2.dilate(self._anchor, _NEIGHBOURS)
+        beyond = cv2.max(levels - most, least - levels)
+        changed = cv2.bitwise_not(cv2.inRange(beyond, (-999,) * 3, (LEAST_CHANGE,) * 3))
+        if cv2.countNonZero(changed):
+            changed = cv2.dilate(changed, _NEIGHBOURS)
+            self._anchor = cv2.copyTo(levels, changed, self._anchor)
+            self.changed_at[changed > 0] = now
+        return True

@@ -13,6 +13,7 @@ from typing import BinaryIO
 
 import cv2
 
+from controller.devices.camera.controls import Controls, load_controls
 from controller.devices.camera.evidence import Evidence
 from controller.devices.camera.health import FEWEST_LANDMARKS
 from controller.devices.camera.layout import LAYOUT_FILE, load_layout
@@ -79,14 +80,14 @@ def _listen(lessons: queue.SimpleQueue[Lesson]) -> None:
     os._exit(0)
 
 
-def _await_profile(orders: Orders, reporter: Reporter) -> tuple[View, Deck]:
+def _await_profile(orders: Orders, reporter: Reporter) -> tuple[View, Deck, Controls]:
     profile, said = Path(orders.profile), ""
     while True:
         try:
             view = View(*load_layout(profile))
             if view.inspector.landmarks < FEWEST_LANDMARKS:
                 raise CannotRun(f"{profile / LAYOUT_FILE}: the felt is too plain; add markers")
-            return view, Deck.load(profile)
+            return view, Deck.load(profile), load_controls(profile)
         except CannotRun as error:
             if str(error) != said:
                 log.error("camera: %s", said := str(error))
@@ -95,13 +96,18 @@ def _await_profile(orders: Orders, reporter: Reporter) -> tuple[View, Deck]:
 
 
 def _watch(
-    orders: Orders, view: View, deck: Deck, lessons: queue.SimpleQueue[Lesson], reporter: Reporter
+    orders: Orders,
+    view: View,
+    deck: Deck,
+    controls: Controls,
+    lessons: queue.SimpleQueue[Lesson],
+    reporter: Reporter,
 ) -> None:
     reader = Reader(deck)
     tracker = Tracker(view, reader, orders.felt)
     learner = Learner(reader, deck, Path(orders.profile))
     evidence = Evidence(Path(orders.pictures), orders.picture_budget_bytes)
-    source = open_source(orders.source, view.layout.size, orders.position)
+    source = open_source(orders.source, view.layout.size, orders.position, controls)
     last_frame = None
     while not source.wedged():
         frame = source.next(BEAT_SECONDS)
@@ -117,14 +123,12 @@ def _watch(
                     learner.forget()
                 reporter.send("ok", source.position, felt)
         elif source.fault:
-            if tracker.health != "absent":
-                log.warning("camera: %s", source.fault)
-            tracker.go_blind("absent")
+            tracker.go_blind("absent", source.fault)
         elif last_frame is not None and now - last_frame > STALLED_SECONDS:
             tracker.go_blind("frozen")
         reporter.send(tracker.health, source.position)
         if orders.learn and tracker.health == "ok":
-            learner.study(tracker.steady(), now)
+            learner.study(tracker.steady(), tracker.crop, now)
         else:
             learner.forget()
     log.error("the camera's driver is stuck")

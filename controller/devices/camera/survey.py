@@ -1,103 +1,85 @@
-"""What lies in each box of one frame, short of reading it.
+"""What lies on the felt in one frame, short of reading it.
 
-A hand is known by its arm, which leads away from the boxes; no colour of skin or glove is assumed.
+Cards are told from hands and chips by their straight edges; no colour of skin or glove is assumed.
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
 
 import cv2
 import numpy as np
 from cv2.typing import MatLike
 
-from controller.devices.camera.layout import CARD_ASPECT, Layout, points, size_of
-from controller.game.tableau import SLOTS, Slot
+from controller.devices.camera.layout import CARD_ASPECT, Layout, size_of
+from controller.devices.camera.reading import has_colour
 
 CARD_PIXELS = 44  # a card's length in the small picture that is surveyed
-CROP_PIXELS = 260  # and at most in a crop for the reader
+CARD_AREA = CARD_PIXELS**2 * CARD_ASPECT
 LEAST_CHANGE = 20  # grey levels
-DEEPEST_SHADOW = 0.55
-# Over printing of its own colour a thing cannot be seen, which can cut a card in two, or a hand
-# from its arm. This is the widest such cut, in the small picture.
-WIDEST_CUT = 7
+DEEPEST_SHADOW = 0.35
+DIM = 0.7  # darker felt than this may be a dark sleeve
+# Felt may be this far on its way to white: the empty table may have been taken in shadow.
+MOST_BRIGHTENING = 0.3
+MOST_FLICKER = 1.35
 BRIGHTEST_GLINT = 80  # grey levels; more could hide a card
 
 # Areas, in cards.
-LARGEST_LITTER = 0.3  # a chip, or the corner of the next card
-LEAST_CARD = 0.55
-MOST_CARD = 1.5
-MOST_CLIPPED_CARD = 1.25
-LEAST_ARM = 0.15
-LEAST_COVER = 0.04
-
-# The share of a card, inside its border, that is bare paper.
-MOST_PAPER_ON_BACK = 0.08
-LEAST_PAPER_ON_FACE = 0.2
+LEAST_CARD = 0.5
+MOST_CARDS = 6.5
 
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
-class Sight:
-    """A "muddle" is free of hands but is not the shape of one card."""
+class Survey:
+    """Masks and outlines in the small picture."""
 
-    kind: Literal["empty", "covered", "card", "muddle"]
-    outline: MatLike | None = None  # in the frame's pixels
+    picture: MatLike
+    things: MatLike  # all that is not felt
+    dim: MatLike
+    cards: list[MatLike]  # the outlines of cards, single or overlapping
 
-
-@dataclass(frozen=True)
-class Crop:
-    """One card with all else painted out."""
-
-    image: MatLike
-    outline: MatLike
-
-    @property
-    def length(self) -> float:
-        return float((cv2.contourArea(self.outline) / CARD_ASPECT) ** 0.5)
-
-    def inside(self) -> MatLike:
-        """A mask of the card within its border."""
-        return cv2.erode(_filled(self.image.shape, self.outline), _square(0.14 * self.length))
-
-    def holds(self, point: tuple[float, float]) -> bool:
-        return cv2.pointPolygonTest(self.outline, (float(point[0]), float(point[1])), False) >= 0
-
-    def paper(self) -> float:
-        """The share that is bare white. A back is printed all over, bar a border or a badge."""
-        card = _filled(self.image.shape, self.outline)
-        darkest = np.minimum.reduce(cv2.split(self.image))
-        brightest = np.maximum.reduce(cv2.split(self.image))
-        white = np.percentile(darkest[card > 0], 95)
-        bare = ((darkest > 0.75 * white) & (darkest > 0.62 * brightest)).astype(np.uint8)
-        bare_patches = cv2.morphologyEx(bare, cv2.MORPH_OPEN, _square(0.045 * self.length))
-        return float(cv2.mean(bare_patches, self.inside())[0])
+    @cached_property
+    def in_colour(self) -> bool:
+        return has_colour(self.picture[::3, ::3])
 
 
-def difference(small: MatLike, empty: MatLike) -> MatLike:
-    """How far each pixel is from the empty table, allowing for exposure and for shadows."""
-    now, unscaled = small.astype(np.float32), empty.astype(np.float32)
-    ratios = (now[::6, ::6] + 4) / (unscaled[::6, ::6] + 4)
-    then = cv2.transform(unscaled, np.diag(np.median(ratios.reshape(-1, 3), axis=0)))
-    lit = cv2.cvtColor(now, cv2.COLOR_BGR2GRAY) / (cv2.cvtColor(then, cv2.COLOR_BGR2GRAY) + 0.5)
-    shade = cv2.cvtColor(np.clip(lit, DEEPEST_SHADOW, 1), cv2.COLOR_GRAY2BGR)
+def difference(small: MatLike, empty: MatLike) -> tuple[MatLike, MatLike]:
+    """How far each pixel is from the empty table, and how much light it has beside it.
+
+    Allows for exposure, white balance, flicker bands and shadows.
+    """
+    ratios = (small[::6, ::6] + np.float32(2)) / (empty[::6, ::6] + np.float32(2))
+    gains = np.median(ratios.reshape(-1, 3), axis=0)
+    now, then = small.astype(np.float32), cv2.transform(empty.astype(np.float32), np.diag(gains))
+    grey = cv2.cvtColor(then, cv2.COLOR_BGR2GRAY) + 0.5
+    lit = cv2.cvtColor(now, cv2.COLOR_BGR2GRAY) / grey
+    # Cards can fill half of a row, so its band is judged by its darker part.
+    columns = np.sort(lit[:, ::6], axis=1)
+    bands = columns[:, columns.shape[1] // 3, None].clip(1, MOST_FLICKER)
+    brightest = bands * cv2.max(1 + MOST_BRIGHTENING * (220 / grey - 1), 1.0).clip(1, 2)
+    light = cv2.min(cv2.max(lit, DEEPEST_SHADOW), brightest)
+    shade = cv2.cvtColor(light, cv2.COLOR_GRAY2BGR)
     # Printing may be a pixel out of place, so any neighbour's colour is allowed too.
     least, most = cv2.erode(then, _SQUARE) * shade, cv2.dilate(then, _SQUARE) * shade
-    apart = cv2.split(cv2.convertScaleAbs(now - cv2.min(cv2.max(now, least), most)))
-    return cv2.max(cv2.max(apart[0], apart[1]), apart[2])
+    apart = cv2.split(cv2.convertScaleAbs(cv2.max(cv2.max(now - most, least - now), 0.0)))
+    # In the dark, colours differ by less: this tells a black sleeve from a shadow.
+    furthest = cv2.max(cv2.max(apart[0], apart[1]), apart[2])
+    return cv2.divide(furthest, light.clip(0.55, 1), dtype=cv2.CV_8U), lit
 
 
 def shapes(apart: MatLike) -> list[MatLike]:
     """The outlines of the things on the table, from their `difference`."""
     mask = cv2.threshold(apart, LEAST_CHANGE, 255, cv2.THRESH_BINARY)[1]
+    mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _SQUARE)
     # Filling comes first, for a black pip on a dark felt; opening then drops specks.
-    cv2.drawContours(mask, _outlines(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _SQUARE)), -1, 255, -1)
-    return _outlines(cv2.morphologyEx(mask, cv2.MORPH_OPEN, _square(5)))
+    cv2.drawContours(mask, outlines(mask), -1, 255, -1)
+    return outlines(cv2.morphologyEx(mask, cv2.MORPH_OPEN, square(5)))
 
 
 def is_card_shaped(outline: MatLike) -> bool:
     short, long = sorted(cv2.minAreaRect(outline)[1])
-    return cv2.contourArea(outline) > 0.85 * short * long > 0 and short > long / 2
+    return cv2.contourArea(outline) > 0.8 * short * long > 0 and short > long / 2
 
 
 def shrink(image: MatLike, scale: float) -> MatLike:
@@ -111,110 +93,103 @@ def shrink(image: MatLike, scale: float) -> MatLike:
 class Surveyor:
     def __init__(self, layout: Layout, empty: MatLike, known: MatLike | None = None) -> None:
         """`known` masks the part of `empty` that is a true picture."""
-        self._card_length = layout.card_length
-        self._scale = CARD_PIXELS / layout.card_length
-        self._card_area = layout.card_area * self._scale**2
-        self._empty = shrink(empty, self._scale)
+        self.scale = CARD_PIXELS / layout.card_length
+        self._empty = shrink(empty, self.scale)
+        self.size = size_of(self._empty)
         self._felt_pattern = cv2.dilate(self._pattern(empty), _SQUARE)
-        shape = self._empty.shape
-        self._known = np.full(shape[:2], 255, np.uint8)
+        self._known = np.full(self._empty.shape[:2], 255, np.uint8)
         if known is not None:
-            self._known = cv2.compare(shrink(known, self._scale), self._known, cv2.CMP_EQ)
-        corners = {slot: points(box) * self._scale for slot, box in layout.boxes.items()}
-        self._boxes = {slot: _filled(shape, box) for slot, box in corners.items()}
-        every_box = _filled(shape, cv2.convexHull(np.concatenate(list(corners.values()))))
-        self._beyond = cv2.bitwise_not(cv2.dilate(every_box, _square(0.8 * CARD_PIXELS)))
-        inside = cv2.erode(self._known, _SQUARE, borderType=cv2.BORDER_CONSTANT, borderValue=0)
-        self._rim = cv2.bitwise_not(inside)
-        self._felt_colour = np.median(self._empty[every_box > 0], axis=0)
+            self._known = cv2.compare(shrink(known, self.scale), self._known, cv2.CMP_EQ)
 
-    def survey(self, frame: MatLike) -> dict[Slot, Sight]:
-        colour = difference(shrink(frame, self._scale), self._empty)
+    def survey(self, frame: MatLike) -> Survey:
+        small = shrink(frame, self.scale)
+        colour, lit = difference(small, self._empty)
         # A grey back has the colour of a shadow, but a shadow has no pattern.
-        pattern = cv2.subtract(self._pattern(frame), self._felt_pattern)
-        pattern = cv2.morphologyEx(pattern, cv2.MORPH_OPEN, _square(5))
+        pattern = cv2.addWeighted(self._pattern(frame), 1, self._felt_pattern, -1.3, 0)
+        pattern = cv2.morphologyEx(pattern, cv2.MORPH_OPEN, square(5))
         apart = cv2.bitwise_and(cv2.max(colour, pattern), self._known)
-        arms, things = np.zeros_like(apart), []
+        edges = cv2.morphologyEx(apart, cv2.MORPH_GRADIENT, _SQUARE)
+        things, cards = np.zeros_like(apart), []
         for outline in shapes(apart):
-            mask = _filled(apart.shape, outline)
-            at_rim = self._cards(mask, self._rim) > 0 and not is_card_shaped(outline)
-            if at_rim or self._cards(mask, self._beyond) > LEAST_ARM:
-                arms = cv2.bitwise_or(arms, mask)
-            else:
-                things.append((outline, mask))
-        near_arms = cv2.dilate(arms, _square(2 * WIDEST_CUT))
-        for _, mask in things:
-            if self._cards(mask, near_arms) > 0:
-                arms = cv2.bitwise_or(arms, mask)
-        return {
-            slot: Sight("covered")
-            if self._cards(arms, self._boxes[slot]) > LEAST_COVER
-            else self._sight(self._boxes[slot], things, apart)
-            for slot in SLOTS
-        }
-
-    def crop(self, frame: MatLike, outline: MatLike) -> Crop:
-        margin = round(0.15 * self._card_length)
-        x, y, width, height = cv2.boundingRect(outline)
-        left, top = max(0, x - margin), max(0, y - margin)
-        zoom = min(1.0, CROP_PIXELS / self._card_length)
-        image = shrink(frame[top : y + height + margin, left : x + width + margin], zoom)
-        outline = ((outline - (left, top)) * zoom).astype(np.float32)
-        kept = cv2.dilate(_filled(image.shape, outline), _square(margin * zoom))
-        image[kept == 0] = self._felt_colour
-        return Crop(image, outline)
-
-    def _sight(self, box: MatLike, things: list[tuple[MatLike, MatLike]], apart: MatLike) -> Sight:
-        inside = [(self._cards(mask, box), outline, mask) for outline, mask in things]
-        if sum(area for area, _, _ in inside) < LARGEST_LITTER:
-            return Sight("empty")
-        area, whole, mask = max(inside, key=lambda thing: thing[0])
-        part = cv2.bitwise_and(mask, box)
-        if _is_only_light(apart, part):
-            return Sight("empty")
-        clipped = max(_outlines(part), key=cv2.contourArea)
-        # A card may be cut by printing, hang out of its box, or touch the next card.
-        pieces = [outline for share, outline, mask in inside if share > self._cards(mask, mask) / 2]
-        # What fills a box is as square as the box, so a clipped shape must be close in size.
-        candidates = [whole] if area >= LEAST_CARD else []
-        if LEAST_CARD <= area < MOST_CLIPPED_CARD:
-            candidates.append(clipped)
-        if len(pieces) > 1:
-            joined = cv2.convexHull(np.concatenate(pieces))
-            if sum(map(cv2.contourArea, pieces)) > 0.7 * cv2.contourArea(joined):
-                candidates.insert(0, joined)
-        for outline in candidates:
-            cards = cv2.contourArea(outline) / self._card_area
-            if is_card_shaped(outline) and LEAST_CARD < cards < MOST_CARD:
-                return Sight("card", self._in_frame(outline))
-        return Sight("muddle", self._in_frame(clipped)) if area >= LEAST_CARD else Sight("covered")
+            mask = filled(apart.shape, outline)
+            if not _is_only_light(apart[mask > 0], edges[mask > 0]):
+                things |= mask
+                cards += _cards_in(outline, mask)
+        return Survey(small, things, cv2.compare(lit, DIM, cv2.CMP_LT), cards)
 
     def _pattern(self, image: MatLike) -> MatLike:
-        grey = shrink(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), min(1.0, 4 * self._scale))
+        grey = shrink(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), min(1.0, 4 * self.scale))
         detail = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _SQUARE)
-        return cv2.resize(cv2.blur(detail, (4, 4)), size_of(self._empty))
-
-    def _cards(self, mask: MatLike, within: MatLike) -> float:
-        return cv2.countNonZero(cv2.bitwise_and(mask, within)) / self._card_area
-
-    def _in_frame(self, outline: MatLike) -> MatLike:
-        return (points(cv2.convexHull(outline)) + 0.5) / np.float32(self._scale)
+        return cv2.resize(cv2.blur(detail, (4, 4)), self.size)
 
 
-def _is_only_light(apart: MatLike, mask: MatLike) -> bool:
+def _is_only_light(apart: MatLike, edges: MatLike) -> bool:
     """A glint has no edges, and a card has."""
-    edges = cv2.morphologyEx(apart, cv2.MORPH_GRADIENT, _SQUARE)[mask > 0]
-    faint = np.percentile(apart[mask > 0], 90) < BRIGHTEST_GLINT
-    return bool(faint and np.count_nonzero(edges > LEAST_CHANGE) < 2 * CARD_PIXELS)
+    faint = np.count_nonzero(apart > BRIGHTEST_GLINT) < 0.1 * apart.size
+    return bool(faint and np.count_nonzero(edges > LEAST_CHANGE) < 0.5 * apart.size**0.5)
 
 
-def _outlines(mask: MatLike) -> list[MatLike]:
+def _cards_in(outline: MatLike, mask: MatLike) -> list[MatLike]:
+    """The whole shape if it is made of cards; otherwise any card that stands out from it."""
+    area = cv2.contourArea(outline)
+    if area < LEAST_CARD * CARD_AREA:
+        return []
+    corners = cv2.approxPolyDP(outline, 0.042 * CARD_PIXELS, True).reshape(-1, 2).astype(float)
+    sides = np.roll(corners, -1, axis=0) - corners
+    lengths = np.hypot(*sides.T)
+    before = np.roll(sides, 1, axis=0)
+    # Contours run anticlockwise, so this is 1 at a right angle that points outwards.
+    turns = (
+        (before[:, 1] * sides[:, 0] - before[:, 0] * sides[:, 1]) / lengths / np.roll(lengths, 1)
+    )
+    long = lengths > 0.4 * CARD_PIXELS
+    square_corners = (turns > 0.9) & (np.minimum(lengths, np.roll(lengths, 1)) > 0.2 * CARD_PIXELS)
+    x, y, width, height = cv2.boundingRect(outline)
+    at_rim = min(x, y, mask.shape[1] - x - width, mask.shape[0] - y - height) <= 0
+    thickness = 2 * cv2.distanceTransform(mask, cv2.DIST_L2, 3).max() / CARD_PIXELS
+    if (
+        area < MOST_CARDS * CARD_AREA
+        and 0.5 < thickness < 1.35
+        and square_corners.sum() >= (4 if at_rim else 3)
+        and lengths[long].sum() > 0.65 * lengths.sum()
+        and area > 0.72 * cv2.contourArea(cv2.convexHull(outline))
+        and not (at_rim and area > 1.3 * CARD_AREA)
+    ):
+        return [outline]
+    # Three square corners in a row, a card's width and length apart: fingers rest on the fourth.
+    for at in np.flatnonzero(
+        square_corners & np.roll(square_corners, 1) & np.roll(square_corners, -1)
+    ):
+        short, length = sorted((lengths[at - 1] / CARD_PIXELS, lengths[at] / CARD_PIXELS))
+        if abs(short - CARD_ASPECT) < 0.12 and abs(length - 1) < 0.15:
+            a, b, c = corners[at - 1], corners[at], corners[(at + 1) % len(corners)]
+            return [np.rint([a, b, c, a + c - b]).astype(np.int32)]
+    return []
+
+
+def bare_paper(picture: MatLike, mask: MatLike) -> float:
+    """The share of `mask` that is plain white. A back is printed nearly all over."""
+    darkest = np.minimum.reduce(cv2.split(picture))
+    brightest = np.maximum.reduce(cv2.split(picture))
+    white = np.percentile(darkest[mask > 0], 95)
+    bare = ((darkest > 0.72 * white) & (darkest > 0.62 * brightest)).astype(np.uint8)
+    length = (cv2.countNonZero(mask) / CARD_ASPECT) ** 0.5
+    patches = cv2.morphologyEx(bare, cv2.MORPH_OPEN, square(0.045 * length))
+    inside = cv2.erode(mask, square(0.16 * length), borderType=cv2.BORDER_CONSTANT, borderValue=0)
+    return float(cv2.mean(patches, inside)[0])
+
+
+def outlines(mask: MatLike) -> list[MatLike]:
     return list(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
 
 
-def _filled(shape: tuple[int, ...], outline: MatLike) -> MatLike:
+def filled(shape: tuple[int, ...], outline: MatLike) -> MatLike:
     return cv2.fillPoly(np.zeros(shape[:2], np.uint8), [np.rint(outline).astype(np.int32)], 255)
 
 
-def _square(side: float) -> MatLike:
+def share(mask: MatLike, within: MatLike) -> float:
+    return float(cv2.mean(mask, within)[0]) / 255
+
+
+def square(side: float) -> MatLike:
     return np.ones((int(side) | 1,) * 2, np.uint8)

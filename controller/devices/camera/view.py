@@ -1,31 +1,75 @@
-"""The table as the camera sees it now: from a frame to what each box holds."""
+"""The table as the camera sees it now: from frames to the cards that lie still."""
 
-from collections.abc import Sequence
-from typing import Self
+import math
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Literal, Self
 
 import cv2
 import numpy as np
 from cv2.typing import MatLike
 
+from controller.devices.camera import faces
+from controller.devices.camera.areas import Areas
+from controller.devices.camera.faces import AGREEING_FRAMES, TRIES, Face
+from controller.devices.camera.hands import Cover, Seen, Sight
 from controller.devices.camera.health import Inspector
-from controller.devices.camera.layout import Layout
+from controller.devices.camera.layout import Layout, Point, points
 from controller.devices.camera.markers import follow_markers
 from controller.devices.camera.motion import Motion
 from controller.devices.camera.reading import Reader
-from controller.devices.camera.settling import Look
-from controller.devices.camera.survey import LEAST_PAPER_ON_FACE, MOST_PAPER_ON_BACK, Crop, Surveyor
-from controller.game.felt import Box
+from controller.devices.camera.survey import (
+    CARD_AREA,
+    CARD_PIXELS,
+    Survey,
+    Surveyor,
+    bare_paper,
+    filled,
+    outlines,
+    share,
+    square,
+)
 from controller.game.tableau import Slot
+
+STILL_SECONDS = 0.12
+DIM_SECONDS = 1.0  # a dark sleeve passes in less; a shadow stays
+RETRY_SECONDS = 0.5  # for a card that is unsure
+REREAD_SECONDS = 5.0  # for all, in case a change was too slight to notice
+
+# Lengths and areas are in cards.
+WATCHED = 2.0  # beyond the boxes
+LEAST_THING = 0.15
+MARGIN = 0.09  # of error, around a card that is located by its indices
+MOST_PAPER_ON_BACK = 0.12
+# The share of a box that must be out of sight for a card to be hidden there.
+COVERED, RESTLESS = 0.9, 0.35
+
+Obstacle = Literal["covered", "unsteady"]
 
 
 class View:
     def __init__(self, layout: Layout, empty: MatLike, known: MatLike | None = None) -> None:
         self.layout = layout
+        self.empty = empty
+        self.areas = Areas(layout)
         self.inspector = Inspector(layout, empty, known)
         self.motion = Motion(layout)
-        self.crops: dict[Slot, Crop] = {}  # of the single card last seen in each box
-        self.empty = empty
+        self.busy = True  # something is still being read
         self._surveyor = Surveyor(layout, empty, known)
+        self._scale, self._length = self._surveyor.scale, layout.card_length
+        shape = self._shape = self._surveyor.size[::-1]
+        self._boxes = {s: filled(shape, points(b) * self._scale) for s, b in layout.boxes.items()}
+        every_box = cv2.convexHull(np.concatenate(list(self.areas.outlines.values())))
+        reach = square(2 * WATCHED * CARD_PIXELS)
+        self._watched = cv2.dilate(filled(shape, every_box * self._scale), reach)
+        self._watched_cells = cv2.resize(self._watched, self.motion.changed_at.shape[::-1]) > 0
+        self._faces: list[Face] = []
+        self._readings = np.zeros(shape, np.uint8)  # of each pixel since it last changed
+        self._card_like = np.zeros(shape, np.uint8)  # in how many looks running
+        self._read_at = np.full(shape, -np.inf)
+        self._looked_at = -math.inf
+        self._frame = empty
+        self._obstructed = self._restless = self._moving = np.zeros(shape, np.uint8)
 
     def after_nudge(self, frame: MatLike) -> Self | None:
         """The view that fits `frame`, if the markers give one and the felt's printing agrees."""
@@ -38,35 +82,183 @@ class View:
         )
         everything = np.full(empty.shape[:2], 255, np.uint8)
         view = type(self)(layout, empty, cv2.warpPerspective(everything, homography, layout.size))
-        return view if view.inspector.inspect(frame) == "ok" else None
+        return view if view.inspector.inspect(frame).condition == "ok" else None
 
-    def look(self, frame: MatLike, slots: Sequence[Slot], reader: Reader) -> dict[Slot, Look]:
-        sights = self._surveyor.survey(frame)
-        looks: dict[Slot, Look] = {}
-        for slot in slots:
-            sight = sights[slot]
-            self.crops.pop(slot, None)
-            if sight.outline is None:
-                looks[slot] = "empty" if sight.kind == "empty" else "covered"
+    def forget(self) -> None:
+        """Everything is read afresh at the next look."""
+        self._faces, self.busy = [], True
+        self._readings[:] = 0
+
+    def has_settled(self, now: float) -> bool:
+        """Whether anything has come to rest since the last look."""
+        rested = self.motion.changed_at[self._watched_cells] + STILL_SECONDS
+        return bool(((rested > self._looked_at) & (rested <= now)).any())
+
+    def is_stirring(self) -> bool:
+        """Whether most of a box has only just changed, so that a card there is not yet read."""
+        return any(share(self._moving, box) > 0.5 for box in self._boxes.values())
+
+    def look(self, frame: MatLike, now: float, reader: Reader) -> Sight:
+        """`frame` has had the mount's sway taken out."""
+        survey = self._surveyor.survey(frame)
+        changed_at = cv2.resize(
+            self.motion.changed_at, self._surveyor.size, interpolation=cv2.INTER_NEAREST
+        )
+        moving = self._moving = _mask(changed_at + STILL_SECONDS > now)
+        self._readings[(changed_at > self._looked_at) | (survey.things == 0) | (moving > 0)] = 0
+        self._frame, self._looked_at, self.busy = frame, now, False
+        self._read(survey, moving, now, reader)
+        shown = faces.distinct(self._faces, self._length)
+        cards = [self._seen(face, survey) for face in shown if face.decided]
+        awaited = [face.centre for face in shown if not face.decided]
+        explained = self._footprints(shown, MARGIN)
+        unsettled = np.zeros_like(moving)
+        pending = self._footprints([face for face in shown if not face.decided], 0)
+        before, self._card_like = self._card_like, np.zeros_like(moving)
+        for outline in survey.cards:
+            mask = filled(self._shape, outline)
+            if share(self._watched, mask) > 0.5:
+                if share(moving, mask) > 0.15:
+                    unsettled |= mask & ~explained
+                else:
+                    cv2.add(before, 1, self._card_like, mask)
+                    pending |= self._count_unread(mask, explained, cards, awaited)
+                    explained |= mask
+        self.busy |= bool(awaited)
+        self._obstructed = survey.things & ~explained
+        self._restless = unsettled | (moving & ~survey.things)
+        dimmed = survey.dim & _mask(changed_at + DIM_SECONDS > now)
+        unseen = self._obstructed | moving | pending | dimmed
+        return Sight(cards, awaited, partial(self._cover, ~(survey.things | unseen), unseen))
+
+    def obstacles(self) -> dict[Slot, Obstacle]:
+        """The boxes in which, at the last look, a card could have lain unreported."""
+        found: dict[Slot, Obstacle] = {}
+        for slot, box in self._boxes.items():
+            if share(self._obstructed, box) > COVERED:
+                found[slot] = "covered"
+            elif share(self._restless, box) > RESTLESS:
+                found[slot] = "unsteady"
+        return found
+
+    def crop(self, seen: Seen) -> MatLike:
+        """The card in the last frame looked at, with all around it painted out."""
+        corners = self._outline(seen, 1.5 * MARGIN)
+        x, y, width, height = cv2.boundingRect(corners.clip(0, None))
+        image = self._frame[y : y + height, x : x + width].copy()
+        felt = cv2.mean(self.empty[y : y + height, x : x + width])[:3]
+        image[filled(image.shape, corners - (x, y)) == 0] = felt
+        return image
+
+    def pixels(self, seen: Seen) -> MatLike:
+        """The card's own pixels in the last frame looked at, in a row."""
+        return self._frame[filled(self._frame.shape, self._outline(seen, -0.02)) > 0]
+
+    def _read(self, survey: Survey, moving: MatLike, now: float, reader: Reader) -> None:
+        """Reads each group of things in which something has changed, or is still in doubt."""
+        still = survey.things & ~moving & self._watched
+        around = cv2.dilate(still, square(0.2 * CARD_PIXELS))
+        self._faces = [face for face in self._faces if self._any_index_in(face, around & ~moving)]
+        for group in outlines(cv2.dilate(survey.things & self._watched, square(0.2 * CARD_PIXELS))):
+            whole = filled(self._shape, group)
+            mask = whole & still
+            if cv2.countNonZero(mask) < LEAST_THING * CARD_AREA:
                 continue
-            crop = self._surveyor.crop(frame, sight.outline)
-            if sight.kind == "card":
-                self.crops[slot] = crop
-            looks[slot] = _read(slot, crop, reader, single=sight.kind == "card")
-        return looks
+            earlier = [face for face in self._faces if self._any_index_in(face, whole)]
+            doubted = [face for face in earlier if face.legible and not face.card]
+            fresh = np.count_nonzero(self._readings[mask > 0] < AGREEING_FRAMES) > 0.05 * CARD_AREA
+            unread = not earlier and np.median(self._readings[mask > 0]) < TRIES
+            waited = now - self._read_at[mask > 0].max()
+            if fresh or unread or not all(face.decided for face in doubted):
+                self.busy = True
+            elif waited < (RETRY_SECONDS if doubted else REREAD_SECONDS):
+                continue
+            self._faces = [face for face in self._faces if all(face is not e for e in earlier)]
+            for face in self._faces_in(mask, survey, reader):
+                if self._any_index_in(face, whole & around & ~moving):
+                    face.follow(earlier, self._length)
+                    self._faces.append(face)
+            self._readings = cv2.add(self._readings, mask // 255)
+            self._read_at[mask > 0] = now
+
+    def _faces_in(self, mask: MatLike, survey: Survey, reader: Reader) -> Iterator[Face]:
+        x, y, width, height = np.divide(cv2.boundingRect(mask), self._scale)
+        margin = 0.2 * self._length
+        left, top = round(max(0, x - margin)), round(max(0, y - margin))
+        window = self._frame[top : round(y + height + margin), left : round(x + width + margin)]
+        for found in reader.read(window, self._length, in_colour=survey.in_colour):
+            yield faces.locate(found, (left, top), self._length, survey.things, self._scale)
+
+    def _any_index_in(self, face: Face, mask: MatLike) -> bool:
+        x, y = (face.indices * self._scale).astype(int).clip(0, np.subtract(self._shape[::-1], 1)).T
+        return bool(mask[y, x].any())
+
+    def _seen(self, face: Face, survey: Survey) -> Seen:
+        rim = self._footprints([face], 2.5 * MARGIN) & ~self._footprints([face], 1.5 * MARGIN)
+        alone = share(survey.things, rim) < 0.08
+        return Seen("up", face.centre, face.lengthwise, face.card, face.guesses, alone)
+
+    def _count_unread(
+        self, mask: MatLike, explained: MatLike, cards: list[Seen], awaited: list[Point]
+    ) -> MatLike:
+        """Adds the cards of this shape that no index accounts for: backs, and illegible faces.
+
+        Returns the mask of those that are still awaited.
+        """
+        pending = np.zeros_like(mask)
+        rest = cv2.morphologyEx(mask & ~explained, cv2.MORPH_OPEN, square(0.15 * CARD_PIXELS))
+        for outline in outlines(rest):
+            area = cv2.contourArea(outline) / CARD_AREA
+            if area < LEAST_THING:
+                continue
+            piece = filled(self._shape, outline) & rest
+            (x, y), (width, height), degrees = cv2.minAreaRect((outline + 0.5).astype(np.float32))
+            is_face = self._paper(outline) > MOST_PAPER_ON_BACK
+            middle = np.array((x, y)) / self._scale
+            looks = np.median(np.minimum(self._readings, self._card_like)[piece > 0])
+            if looks < (TRIES if is_face else AGREEING_FRAMES):
+                awaited.append(_point(middle))
+                pending |= piece
+                continue
+            count = min(3, math.ceil(area - 0.45)) or 1
+            angle = math.radians(degrees + (0 if width > height else 90))
+            along = np.array((math.cos(angle), math.sin(angle)))
+            whole = count == 1 and share(piece, mask) > 0.85
+            spread = max(width, height) / self._scale / count
+            for at in np.arange(count) - (count - 1) / 2:
+                centre = _point(middle + at * spread * along)
+                lengthwise = _point(along) if whole and area < 1.2 else None
+                cards.append(Seen("up" if is_face else "down", centre, lengthwise, alone=whole))
+        return pending
+
+    def _paper(self, outline: MatLike) -> float:
+        corners = ((outline + 0.5) / self._scale).astype(np.float32)
+        x, y, width, height = cv2.boundingRect(corners)
+        picture = self._frame[y : y + height, x : x + width]
+        return bare_paper(picture, filled(picture.shape, corners - (x, y)))
+
+    def _cover(self, bare: MatLike, unseen: MatLike, seen: Seen) -> Cover:
+        spot = filled(self._shape, self._outline(seen, -MARGIN) * self._scale)
+        if share(bare, spot) > 0.35:
+            return "bare"
+        return "hidden" if share(unseen, spot) > 0.15 else "cards"
+
+    def _outline(self, seen: Seen, margin: float) -> MatLike:
+        if seen.lengthwise is None:  # what the card covers, whichever way it lies
+            return cv2.boxPoints((seen.centre, ((0.7 + 2 * margin) * self._length,) * 2, 0))
+        return faces.outline(seen.centre, seen.lengthwise, self._length, margin)
+
+    def _footprints(self, shown: Iterable[Face], margin: float) -> MatLike:
+        mask = np.zeros(self._shape, np.uint8)
+        for face in shown:
+            corners = faces.outline(face.centre, face.lengthwise, self._length, margin)
+            mask |= filled(self._shape, corners * self._scale)
+        return mask
 
 
-def _read(slot: Slot, crop: Crop, reader: Reader, *, single: bool) -> Look:
-    paper = crop.paper()
-    not_a_face: Look = Box(slot, "down") if single else "covered"
-    if paper < MOST_PAPER_ON_BACK:
-        return not_a_face
-    findings = [found for found in reader.read(crop.image) if crop.holds(found.centre)]
-    sure = sorted({found.card for found in findings if found.card})
-    # In a muddle, a further index may be a second card.
-    if len(sure) == 1 and (single or len(findings) == 1):
-        return Box(slot, "up", sure[0])
-    if not sure and paper < LEAST_PAPER_ON_FACE:
-        return not_a_face
-    guesses = [*sure, *(card for found in findings for card in found.guesses)]
-    return Box(slot, "up", None, tuple(dict.fromkeys(guesses)))
+def _mask(where: MatLike) -> MatLike:
+    return where.astype(np.uint8) * np.uint8(255)
+
+
+def _point(vector: MatLike) -> Point:
+    return float(vector[0]), float(vector[1])

@@ -33,9 +33,9 @@ def test_a_layout_comes_back_as_saved_even_from_a_windows_editor(profile, calibr
         (lambda fields: fields.update(size=[1920, 1080]), "not of the layout's size"),
         (lambda fields: fields.update(size=[800, 720]), "outside the picture"),
         (lambda fields: fields.update(card_length=400), "smaller than a card"),
-        (lambda fields: fields["boxes"].pop("banker_3"), "banker_3 is missing"),
+        (lambda fields: fields["boxes"].pop("banker_3"), "Banker 3 box is missing"),
         (lambda fields: fields["boxes"].update(player_1=fields["boxes"]["player_2"]), "overlap"),
-        (lambda fields: fields["boxes"]["player_1"].sort(), "player_1 is twisted"),
+        (lambda fields: fields["boxes"]["player_1"].sort(), "Player 1 box is twisted"),
     ],
 )
 def test_a_bad_layout_is_refused_by_name(profile, spoil, message):

@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+import cv2
 import pytest
 
+from controller.devices.camera.layout import points
 from controller.devices.camera.reading import Reader
 from controller.devices.camera.sources import SAME_SECONDS_RAW, Frame
-from controller.devices.camera.tracker import UNSEEN_SECONDS, Tracker
+from controller.devices.camera.tracker import BLIND_SECONDS, HANDLED_SECONDS, Tracker
 from controller.devices.camera.view import View
 from controller.game.felt import Box, Felt
 from controller.rehearsal.simulator.camera import film
@@ -33,7 +35,8 @@ class Rig:
         return heard
 
     def hold(self, scene, seconds=1.2):
-        return self.see((self.studio.shoot(scene) for _ in range(12)), seconds / 12)
+        frames = max(12, round(3 * seconds))
+        return self.see((self.studio.shoot(scene) for _ in range(frames)), seconds / frames)
 
 
 @pytest.fixture
@@ -81,11 +84,11 @@ def test_a_frozen_or_resized_picture_is_reported(rig):
 
 
 def test_markers_bring_a_nudged_camera_back_with_each_card_in_its_own_box(rig):
-    cards = (rig.studio.lay("player_2", "7H"),)
+    cards = (rig.studio.lay("banker_1", "7H"),)
     rig.hold(Scene(cards))
     for nudge in ((-60, 20, 3), (0, 0, 0)):
         heard = rig.hold(Scene(cards, nudge=nudge), 2.4)
-        assert heard == ["moved", "ok", showing("player_2", "7H")]
+        assert heard == ["moved", "ok", showing("banker_1", "7H")]
     assert rig.hold(Scene(cards, nudge=(-105, 0, 0)), 2.4) == ["moved"]  # a box is out of view
 
 
@@ -95,10 +98,22 @@ def test_without_markers_a_nudged_camera_is_out_of_use_until_put_back():
     assert rig.hold(Scene()) == ["ok", CLEARED]
 
 
-def test_a_box_hidden_for_long_is_a_fault_and_never_a_clearing(rig):
+def test_a_hand_on_a_card_or_fingers_on_a_box_are_no_fault_and_no_clearing(rig):
     laid = rig.studio.lay("banker_1", "7H")
+    assert rig.hold(Scene(hand=laid.centre), HANDLED_SECONDS + 2) == []
     rig.hold(Scene((laid,)))
-    covered = Scene((laid,), hand=(laid.centre[0], 400))
-    assert rig.hold(covered, UNSEEN_SECONDS / 2) == []
-    assert rig.hold(covered, UNSEEN_SECONDS) == ["moved"]
-    assert rig.hold(Scene((laid,))) == ["ok", showing("banker_1", "7H")]
+    assert rig.hold(Scene((laid,), hand=(laid.centre[0], 400)), 3) == []
+
+
+def test_a_box_under_a_cloth_is_a_fault_within_two_seconds(rig):
+    box = points(rig.tracker.view.layout.boxes["banker_1"])
+    centre, frames = box.mean(axis=0).astype(int).tolist(), []
+    for _ in range(12):
+        frames.append(cv2.circle(rig.studio.shoot(Scene()), centre, 125, (140, 40, 160), -1))
+    assert rig.see(frames, BLIND_SECONDS / 11) == ["covered"]
+    assert rig.hold(Scene()) == ["ok", CLEARED]
+
+
+def test_too_few_frames_are_a_fault(rig):
+    assert rig.see((rig.studio.shoot(Scene()) for _ in range(3)), 1) == ["slow"]
+    assert rig.hold(Scene()) == ["ok", CLEARED]

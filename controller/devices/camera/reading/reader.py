@@ -1,13 +1,14 @@
 """From a picture to the cards in it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from statistics import median
 
 import numpy as np
 
 from controller.devices.camera.reading import grouping, verdict
+from controller.devices.camera.reading.colour import has_colour
 from controller.devices.camera.reading.deck import Deck
 from controller.devices.camera.reading.grouping import Corners
 from controller.devices.camera.reading.index import Floats, Picture, Pyramid, moved, pitch
@@ -37,6 +38,8 @@ class Finding:
     card: Card | None
     guesses: tuple[Card, ...]
     centre: tuple[float, float]
+    corners: Corners = field(default_factory=list, compare=False, repr=False)
+    legible: float = 1.0  # the chance that its best corner is a whole index
 
 
 @dataclass(frozen=True)
@@ -60,13 +63,21 @@ class Reader:
         self._finder = Finder()
         self._classifier = Classifier()
 
-    def read(self, image: Picture) -> list[Finding]:
-        """The face-up cards in a BGR picture, from left to right."""
+    def read(
+        self, image: Picture, card_length: float | None = None, *, in_colour: bool | None = None
+    ) -> list[Finding]:
+        """The face-up cards in a BGR picture, from left to right.
+
+        Knowing `card_length`, in pixels, shortens the search. `in_colour` is for a part of a
+        picture, which may show only black cards on a grey table.
+        """
+        in_colour = has_colour(image) if in_colour is None else in_colour
         findings = []
-        for seen in self._see(Pyramid(image)):
-            likeliest = np.argsort(-seen.chances.sum(axis=0))[:3]
+        for seen in self._see(Pyramid(image), card_length):
+            guesses = tuple(DECK[at] for at in np.argsort(-seen.chances.sum(axis=0))[:3])
             x, y = grouping.centre(seen.corners).tolist()
-            findings.append(Finding(seen.card, tuple(DECK[at] for at in likeliest), (x, y)))
+            card, legible = seen.card if in_colour else None, float(seen.chances.sum(axis=1).max())
+            findings.append(Finding(card, guesses, (x, y), seen.corners, legible))
         return sorted(findings, key=lambda finding: finding.centre)
 
     def enrol(self, image: Picture, cards: Iterable[Card]) -> list[Card]:
@@ -91,9 +102,9 @@ class Reader:
                     self.deck.add(labels[label], pyramid.patch(corner.pose))
         return [labels[label] for label in sorted(matched)]
 
-    def _see(self, pyramid: Pyramid) -> list[_Seen]:
+    def _see(self, pyramid: Pyramid, card_length: float | None = None) -> list[_Seen]:
         cards: list[_Seen] = []
-        for scale, sightings in search(pyramid, self._finder, self._classifier):
+        for scale, sightings in search(pyramid, self._finder, self._classifier, card_length):
             cards = [
                 self._judge(pyramid, corners)
                 for corners in grouping.group(sightings)

@@ -17,6 +17,7 @@ _LARGEST_AREA = 4_000_000
 # The finder knows pitches from 4.5 to 24 pixels, so scales three times apart overlap well.
 _COARSER = 3
 _TOO_LARGE = 20
+_CARD_PIXELS = 90  # at this length every deck's pitch is one that it knows
 _SMALLEST_SIDE = 32
 _LEAST_SCORE = 0.2
 _MOST_CANDIDATES = 400
@@ -49,9 +50,13 @@ class Sighting:
 
 
 def search(
-    pyramid: Pyramid, finder: Finder, classifier: Classifier
+    pyramid: Pyramid, finder: Finder, classifier: Classifier, card_length: float | None = None
 ) -> Iterator[tuple[float, list[Sighting]]]:
     """Ever finer searches, for as long as the caller asks: each scale, and all found so far."""
+    if card_length:
+        scale = min(1.0, _CARD_PIXELS / card_length)
+        yield scale, _centred(pyramid, classifier, _candidates(pyramid, finder, scale), [])
+        return
     height, width = pyramid.level(0).shape[:2]
     scale, finest = (
         min(1.0, (area / (height * width)) ** 0.5) for area in (_FIRST_AREA, _LARGEST_AREA)
