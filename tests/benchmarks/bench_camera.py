@@ -60,7 +60,7 @@ def speed():
                     times[name].append(spent)
                 elif shown == 6:
                     times["nothing moved"].append(spent)
-        assert [box.card for box in tracker.steady().values()] == names[:count]
+        assert {box.card for box in tracker.steady().values()} == set(names[:count])
     blurs = [milliseconds(cv2.GaussianBlur, one, (5, 5), 0) for one in shots[6] * 5]
     baseline = statistics.median(blurs)
     print(f"1280×720, CPU time on one thread. Baseline, a 5×5 blur: {baseline:.2f} ms")

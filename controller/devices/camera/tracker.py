@@ -92,9 +92,10 @@ class Tracker:
         for slot in self.view.layout.boxes:
             centre = self.view.areas.centre(slot)
             handled = any(self.view.areas.apart(centre, seen.centre) < 0.6 for seen in lying)
-            most = HANDLED_SECONDS if handled else BLIND_SECONDS - LOOK_SECONDS[1]
+            most = HANDLED_SECONDS if handled else BLIND_SECONDS - sum(LOOK_SECONDS)
             if self._lasted(slot, slot in obstacles) >= most:
-                self._report(obstacles[slot], f"the {box_name(slot)} box is {obstacles[slot]}")
+                if self.health not in ("covered", "unsteady"):
+                    self._report(obstacles[slot], f"the {box_name(slot)} box is {obstacles[slot]}")
                 return []
         if self._lasted("awaited", bool(sight.awaited)) > MOST_WAIT_SECONDS:
             sight = Sight(sight.cards, (), sight.cover)
@@ -153,7 +154,7 @@ class Tracker:
         waited = self._now - self._looked
         if waited < soonest:
             return False
-        troubled = "picture" in self._since
+        troubled = bool(self._since)
         return waited >= latest or troubled or self.view.busy or self.view.has_settled(self._now)
 
     def _recover(self, image: MatLike) -> None:
