@@ -31,6 +31,7 @@ soak: .venv/installed-dev
 	$(BIN)/python -m tests.support.crashes 200
 	$(BIN)/python -m tests.studio.soak 100
 	$(BIN)/python -m tests.support.fuzz 10000
+	$(BIN)/pytest tests/demo/soak_demo.py
 
 .ci/node_modules: .ci/package.json
 	npm install --prefix .ci --no-package-lock --no-audit --no-fund

@@ -30,10 +30,11 @@ if TYPE_CHECKING:
 TABLE = "demo"
 USUAL_PORTS = {"broker": 1883, "console": 8080, "demo": 8081, "terminal": 8082, "pit": 8083}
 BETTING_SECONDS = 8
+LEAST_BETTING_SECONDS = 4  # at any speed, so that a person can bet
 RESULT_SECONDS = 4
 
 
-async def run_demo(*, with_camera: bool, by_hand: bool) -> None:
+async def run_demo(*, with_camera: bool, by_hand: bool, speed: float = 1) -> None:
     """Until Ctrl-C or SIGTERM."""
     logging.getLogger("amqtt").setLevel(logging.CRITICAL)
     logging.getLogger("transitions").setLevel(logging.CRITICAL)
@@ -41,17 +42,18 @@ async def run_demo(*, with_camera: bool, by_hand: bool) -> None:
 
     ports = _free_ports()
     urls = {name: f"http://{HOST}:{port}/" for name, port in ports.items() if name != "broker"}
-    urls["scoreboard"] = urls["console"] + "scoreboard"
+    urls |= {page: urls["console"] + page for page in ("scoreboard", "overlay")}
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tableside-demo-")))
         shoe = stack.enter_context(Terminal(folder / "shoe"))
         camera = stack.enter_context(_camera(folder)) if with_camera else None
         config = folder / "table.toml"
-        config.write_text(_settings(ports, camera), encoding="utf-8")
+        config.write_text(_settings(ports, camera, speed), encoding="utf-8")
         await stack.enter_async_context(_broker(ports["broker"]))
         daemon = await stack.enter_async_context(_daemon(config))
 
-        dealer, broker = Dealer(shoe, camera, by_hand=by_hand), Broker(port=ports["broker"])
+        dealer = Dealer(shoe, camera, by_hand=by_hand, speed=speed)
+        broker = Broker(port=ports["broker"])
         for page, app in (
             ("demo", demo_app(dealer, camera, urls)),
             ("terminal", terminal_app(broker, name="visitor", tables=[])),
@@ -97,10 +99,11 @@ def _camera(folder: Path) -> "SimulatedCamera":
     return SimulatedCamera(folder)
 
 
-def _settings(ports: dict[str, int], camera: "SimulatedCamera | None") -> str:
+def _settings(ports: dict[str, int], camera: "SimulatedCamera | None", speed: float) -> str:
+    betting = max(BETTING_SECONDS / speed, LEAST_BETTING_SECONDS)
     lines = [
-        f'table = {{ id = "{TABLE}", betting_seconds = {BETTING_SECONDS}, '
-        f"result_seconds = {RESULT_SECONDS} }}",
+        f'table = {{ id = "{TABLE}", betting_seconds = {betting}, '
+        f"result_seconds = {RESULT_SECONDS / speed} }}",
         'scanner.port = "shoe"',
         f"mqtt.port = {ports['broker']}",
         f"display.port = {ports['console']}",
@@ -157,8 +160,10 @@ def _announce(urls: dict[str, str], broker_port: int, config: Path) -> None:
         f"""
 A simulated table is running. Ctrl-C stops it.
 
+  Open {urls["demo"]}
+
+That page has every screen. For other programs:
   Dealer's console              {urls["console"]}
-  Deal by hand, cause mishaps   {urls["demo"]}
   Scoreboard                    {urls["scoreboard"]}
   Betting terminal (play money) {urls["terminal"]}
   Pit view                      {urls["pit"]}

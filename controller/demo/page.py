@@ -1,4 +1,4 @@
-"""The demo's own page: the dealer's hands, beside the real console."""
+"""The demo's own page: the dealer's hands, beside the table's real screens."""
 
 import asyncio
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ from aiohttp import web
 from pydantic import BaseModel
 
 from controller.demo.dealer import Dealer
+from controller.demo.mishaps import MISHAPS
 from controller.web.common.guard import Refused
 from controller.web.common.server import application, file
 
@@ -29,9 +30,12 @@ def demo_app(
     dealer: Dealer, camera: "SimulatedCamera | None", pages: Mapping[str, str]
 ) -> web.Application:
     async def show(_: web.Request) -> web.Response:
-        shown = ("by_hand", "mishaps", "mishap", "plugged", "note")
-        hands = {name: getattr(dealer, name) for name in shown}
-        return web.json_response(hands | {"pages": pages, "camera": camera is not None})
+        shown = ("by_hand", "may_draw", "mishap", "striking", "plugged", "note", "felt")
+        return web.json_response(
+            {name: getattr(dealer, name) for name in shown}
+            | {"mishaps": {name: MISHAPS[name]._asdict() for name in dealer.mishaps}}
+            | {"pages": pages, "camera": camera is not None}
+        )
 
     async def wish(request: web.Request) -> web.Response:
         wanted = Wish.model_validate_json(await request.read())

@@ -1,77 +1,54 @@
-import os
-import re
-import signal
-import socket
-import subprocess
-from contextlib import ExitStack, closing, suppress
-from pathlib import Path
+"""The demo in Chromium. `make soak` also tries every mishap with the camera."""
 
-import pytest
 from playwright.sync_api import expect
 
-from controller.demo.launch import USUAL_PORTS
-from tests.support.broker import Listener
+from controller.demo.mishaps import MISHAPS, NEED_THE_CAMERA
+from tests.demo.visitor import Visitor, demo
 from tests.support.browser import chromium, open_page  # noqa: F401
-from tests.support.rig import TABLESIDE
-from tests.support.waiting import is_listening
+
+SIZE = (1440, 850)
+SCREENS = {
+    "Scoreboard": "#bead_plate .mark",
+    "Betting terminal": "[data-bet=banker]",
+    "Pit view": "article .mark",
+    "Video overlay": "#place",
+    "Dealer's console": "#say",
+}
 
 
-@pytest.fixture
-def demo(tmp_path):
-    """Starts it with the usual ports taken, and checks that Ctrl-C leaves nothing behind."""
-    with ExitStack() as stack:
-        for port in USUAL_PORTS.values():
-            with suppress(OSError):
-                stack.enter_context(socket.create_server(("127.0.0.1", port)))
-        started = []
+def test_the_camera_takes_over_and_catches_a_misread_card(tmp_path, open_page):  # noqa: F811
+    with demo(tmp_path, "--speed", "4") as (url, listener):
+        listener.wait_events("result", 2, timeout=110)
+        sources = [card["source"] for card in listener.events("card") if card["coup"] == 2]
+        assert sources[:2] == ["scanner"] * 2
+        assert set(sources[2:]) == {"camera"}
 
-        def start(*flags):
-            log = stack.enter_context((tmp_path / "log").open("w"))
-            process = subprocess.Popen(
-                [*TABLESIDE, "demo", *flags],
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
-                start_new_session=True,
-            )
-            stack.enter_context(process)
-            stack.callback(
-                lambda: process.poll() is None and os.killpg(process.pid, signal.SIGKILL)
-            )
-            said = "".join(process.stdout.readline() for _ in range(10))
-            ports = [int(port) for port in re.findall(r"127\.0\.0\.1:(\d+)", said)]
-            started.append((process, ports, Path(said.split()[-1])))
-            listener = stack.enter_context(closing(Listener(ports[-1], "demo")))
-            return re.findall(r"http://\S+", said), listener
-
-        yield start
-        for process, ports, config in started:
-            os.killpg(process.pid, signal.SIGINT)
-            assert process.wait(30) == 0
-            assert not any(map(is_listening, ports))
-            assert not config.exists()
-            assert "Traceback" not in (tmp_path / "log").read_text()
+        page = open_page(url, SIZE)
+        expect(page.locator("#camera[src]")).to_be_visible()
+        page.get_by_role("button", name="By hand").click()
+        assert Visitor(page, listener).suffers("misread")[0] == "Stop: check Player's second card"
+        for title, part in SCREENS.items():
+            page.get_by_role("button", name=title, exact=True).click()
+            expect(page.frame_locator("iframe:visible").locator(part).first).to_be_visible()
+        assert listener.events("void") == []
 
 
-def test_it_deals_itself_and_the_camera_takes_over(demo):
-    _, listener = demo()
-    listener.wait_events("result", 2, timeout=110)
-    sources = [card["source"] for card in listener.events("card") if card["coup"] == 2]
-    assert sources[:2] == ["scanner"] * 2
-    assert set(sources[2:]) == {"camera"}
-    assert listener.events("void") == []
+def test_following_the_console_settles_each_mishap(tmp_path, open_page):  # noqa: F811
+    with demo(tmp_path, "--by-hand", "--no-camera", "--speed", "20") as (url, listener):
+        page = open_page(url, SIZE)
+        visitor = Visitor(page, listener)
+        draw, console = page.locator("#draw"), page.frame_locator("#console")
 
+        # A press that comes while no card is due is not kept for later.
+        console.locator('[data-name="menu"]').click()
+        console.locator('[data-name="pause"]').click()
+        expect(console.locator("#say")).to_have_text("Table paused")
+        expect(draw).to_be_disabled()
+        page.request.post(url + "dealer", data={"draw": True})
+        console.locator('[data-name="resume"]').click()
+        expect(draw).to_be_enabled()
+        assert listener.events("card") == []
 
-def test_a_visitor_deals_by_hand_and_spoils_a_coup(demo, open_page):  # noqa: F811
-    (_, hands, *_), listener = demo("--by-hand", "--no-camera")
-    page = open_page(hands, (1440, 800))
-    console = page.frame_locator("#console").locator("body")
-    page.get_by_role("button", name="wrong verdict").click()
-    expect(console).to_contain_text("Place your bets")
-    for count in range(1, 7):
-        page.get_by_role("button", name="Draw a card").click()
-        state = listener.wait_state(lambda s, n=count: len(s["player"] + s["banker"]) == n)
-        if state["prompt"]["say"] != "say.card-to":
-            break
-    expect(console).to_contain_text("The shoe's own result differs")
-    assert listener.events("result") == []
+        for name in MISHAPS:
+            if name not in NEED_THE_CAMERA:
+                visitor.suffers(name)

@@ -1,24 +1,105 @@
-import { byId, el, pause } from "/static/common/dom.js";
+// Each of the table's screens, beside the simulated dealer's hands.
 
-let dealer;
+import { drawCard } from "/static/common/cards.js";
+import { byId, el, fill, pause, redraw } from "/static/common/dom.js";
 
+/**
+ * What controller/demo/page.py says of the dealer.
+ * @typedef {object} Dealer
+ * @property {boolean} by_hand
+ * @property {boolean} may_draw
+ * @property {boolean} plugged
+ * @property {boolean} camera
+ * @property {string} note
+ * @property {string | null} mishap For the next coup.
+ * @property {string | null} striking In this one.
+ * @property {Record<string, { title: string, does: string, then: string }>} mishaps
+ * @property {Record<string, string>} felt
+ * @property {Record<string, string>} pages
+ */
+
+const SCREENS = {
+  console: "Dealer's console",
+  scoreboard: "Scoreboard",
+  terminal: "Betting terminal",
+  pit: "Pit view",
+  overlay: "Video overlay",
+};
+
+/** @param {object} [wish] */
 async function ask(wish) {
   const response = await fetch("/dealer", wish && { method: "POST", body: JSON.stringify(wish) });
-  dealer = await response.json();
-  byId("note").textContent = dealer.note;
-  byId("itself").ariaPressed = !dealer.by_hand;
-  byId("by-hand").ariaPressed = dealer.by_hand;
-  byId("draw").disabled = !dealer.by_hand;
-  byId("plug").textContent = dealer.plugged ? "Unplug the scanner" : "Plug it back in";
-  byId("plug").ariaPressed = !dealer.plugged;
-  for (const button of byId("mishaps").children) {
-    button.ariaPressed = button.value === dealer.mishap;
-  }
+  /** @type {Dealer} */
+  const dealer = await response.json();
+  show(dealer);
+  return dealer;
 }
 
+/** @param {Dealer} dealer */
+function show(dealer) {
+  const note = explain(dealer);
+  redraw(byId("note"), note, () => [note[0], el("b", note[1])]);
+  byId("itself").ariaPressed = String(!dealer.by_hand);
+  byId("by-hand").ariaPressed = String(dealer.by_hand);
+  byId("draw", HTMLButtonElement).disabled = !dealer.may_draw;
+  byId("plug").textContent = dealer.plugged ? "Unplug the scanner" : "Plug it back in";
+  byId("plug").ariaPressed = String(!dealer.plugged);
+  for (const button of byId("mishaps").querySelectorAll("button")) {
+    button.ariaPressed = String(button.value === dealer.mishap);
+  }
+  redraw(byId("felt"), dealer.felt, () =>
+    ["Player", "Banker"].map((hand) => {
+      const cards = [1, 2, 3].map((place) => dealer.felt[`${hand.toLowerCase()}_${place}`]);
+      return el(
+        `div.${hand.toLowerCase()}`,
+        el("b", hand),
+        ...cards.map((card) => (card ? drawCard(card) : el("i"))),
+      );
+    }),
+  );
+}
+
+/**
+ * What is going on, and what to do next.
+ * @param {Dealer} dealer
+ */
+function explain({ note, mishap, striking, mishaps, plugged, camera, by_hand: byHand }) {
+  if (striking) return [`This coup: ${mishaps[striking].does}`, mishaps[striking].then];
+  if (mishap) return [`Next coup: ${mishaps[mishap].does}`, mishaps[mishap].then];
+  if (note) return [note, ""];
+  if (!plugged) {
+    const then = camera ? "The camera reads the cards." : "Key in each card on the console.";
+    return ["The scanner is unplugged.", then];
+  }
+  if (byHand) return ["You are dealing.", "When the console asks for a card, press Draw a card."];
+  return [
+    "The real daemon is running a table, with a simulated dealer.",
+    "Try a bet on the betting terminal, or choose a mishap below.",
+  ];
+}
+
+/**
+ * A screen stays open once it has been shown, so that the console keeps its place.
+ * @param {string} chosen
+ * @param {string} address
+ */
+function showScreen(chosen, address) {
+  const screens = byId("screens");
+  if (!document.getElementById(chosen))
+    screens.append(Object.assign(el("iframe"), { id: chosen, src: address, title: chosen }));
+  for (const frame of screens.querySelectorAll("iframe")) frame.hidden = frame.id !== chosen;
+  for (const tab of byId("tabs").querySelectorAll("button"))
+    tab.ariaPressed = String(tab.value === chosen);
+  byId("alone", HTMLAnchorElement).href = address;
+}
+
+/**
+ * @param {() => Promise<unknown>} job
+ * @param {number} ms
+ */
 async function repeat(job, ms) {
   for (;;) {
-    await job().catch(() => (byId("note").textContent = "The demo has stopped."));
+    await job().catch(() => redraw(byId("note"), null, () => ["The demo has stopped."]));
     await pause(ms);
   }
 }
@@ -27,28 +108,33 @@ async function nextPicture() {
   const picture = new Image();
   picture.src = `/camera.jpg?${Date.now()}`;
   await picture.decode();
-  byId("camera").src = picture.src;
+  byId("camera", HTMLImageElement).src = picture.src;
 }
 
-await ask();
-byId("console").src = dealer.pages.console;
-for (const link of document.querySelectorAll("a[data-page]")) {
-  link.href = dealer.pages[link.dataset.page];
-}
-for (const mishap of dealer.mishaps) {
-  const button = el("button");
-  button.value = mishap;
-  button.textContent = mishap.replaceAll("-", " ");
-  button.onclick = () => ask({ mishap });
-  byId("mishaps").append(button);
-}
+const { pages, mishaps, camera } = await ask();
+fill(
+  byId("tabs"),
+  ...Object.entries(SCREENS).map(([value, title]) =>
+    Object.assign(el("button", title), { value, onclick: () => showScreen(value, pages[value]) }),
+  ),
+);
+fill(
+  byId("mishaps"),
+  ...Object.entries(mishaps).map(([value, { title, does, then }]) =>
+    Object.assign(el("button", el("b", title), el("span", does), el("span.then", then)), {
+      value,
+      onclick: () => ask({ mishap: value }),
+    }),
+  ),
+);
 byId("itself").onclick = () => ask({ by_hand: false });
 byId("by-hand").onclick = () => ask({ by_hand: true });
 byId("draw").onclick = () => ask({ draw: true });
-byId("plug").onclick = () => ask({ plugged: !dealer.plugged });
+byId("plug").onclick = () => ask({ plugged: byId("plug").ariaPressed === "true" });
 
-repeat(ask, 400);
-if (dealer.camera) {
-  byId("overhead").hidden = false;
+showScreen("console", pages.console);
+repeat(ask, 250);
+if (camera) {
+  byId("camera").hidden = false;
   repeat(nextPicture, 100);
 }

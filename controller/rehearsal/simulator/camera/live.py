@@ -57,6 +57,10 @@ class SimulatedCamera:
         self._table[slot] = replace(laid, face_down=False)
         self._play(film.turn(others, laid))
 
+    def remove(self, slot: Slot) -> None:
+        laid = self._table.pop(slot)
+        self._play(reversed(list(film.reach(list(self._table.values()), laid))))
+
     def clear(self) -> None:
         cards = list(self._table.values())
         self._table.clear()

@@ -73,12 +73,13 @@ export function barActions(state, keying) {
   const main = state.console.main_action;
   const held = state.phase === "held";
   const shown = (/** @type {string} */ name) => {
+    if (name === main) return false; // it comes first
     if (name === "label-shoe") return main === "new-shoe";
     if (name === "key-card") return !keying && (held || state.console.scanner === "none");
     if (CUT_CARD.includes(name)) return !held && main !== "confirm";
     if (WHEN_CHECKING.includes(name))
       return held || main === "confirm" || (keying && name === "take-back");
-    return name !== main && !MENU_ONLY.includes(name);
+    return !MENU_ONLY.includes(name);
   };
   // Open betting goes as far as it can from where Close betting was.
   const others = offered(state)
