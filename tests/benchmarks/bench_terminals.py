@@ -3,6 +3,7 @@
 crowd   1,000 terminals bet in the window's last two seconds. The baseline is a bare paho
         client that answers at once, with no table and no journal.
 flood   One terminal floods. The baseline is the same table, left in peace.
+sync    3,000 terminals catch up at once, with the same baseline.
 tables  20 tables on one broker end a coup together. The baseline is one of them alone.
 bridge  A bridged table deals through an outage. The baseline is the bridge while it is up.
 """
@@ -18,11 +19,11 @@ import tempfile
 import time
 from contextlib import ExitStack, closing
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from controller.config.sections import MqttSettings
 from controller.mqtt.client import new_client, tls_context
-from firmware_protocol.messages import Drawn
 from tests.mqtt import flood
 from tests.mqtt.floor import DEFAULTS, PUBLIC, TUNED, Broker, Probe, table_on
 from tests.mqtt.secured import Central
@@ -31,6 +32,10 @@ from tests.support.coups import BANKER_WINS, shoe_messages, shuffled_coups
 TERMINALS = 1000
 TABLES = 20
 ROUNDS = 3
+CATCH_UPS = 3000
+FLOOD_SECONDS = 5
+WARM_COUPS = 25  # which fill a page of `sync`
+PAUSE_SECONDS = 0.05
 COUPS = list(shuffled_coups(1, 70))
 NEVER = float("inf")
 
@@ -199,41 +204,113 @@ async def crowd_on(folder, stack, label, text):
         wire.transport.close()
 
 
-async def play_beside(rig, port, seconds):
-    """A new terminal bets on each coup, and times its answer and the cards."""
-    bets, cards, deadline = [], [], time.monotonic() + seconds
-    for coup in range(1, len(COUPS)):
-        if time.monotonic() > deadline:
-            break
-        wire = await Wire.open(port, f"calm{coup}", ["event"])
-        wire.prompt = True  # or the broker's wait for TCP's acknowledgement would hide the flood
+async def play_beside(rig, port, begin):
+    """Time a terminal's slips and the results, while what `begin` starts says that it goes on."""
+    wire = await Wire.open(port, "calm", ["event"])
+    wire.prompt = True  # or the broker's wait for TCP's acknowledgement would hide the load
+    slips, results, goes_on = [], [], None
+    for coup, cards in enumerate(COUPS, 1):
         wire.bet(coup)
-        bets.append(await wire.until('"accepted"', seconds=5) - wire.sent)
-        for message in shoe_messages(COUPS[coup]):
-            sent = time.monotonic()
-            rig.send(message)
-            if isinstance(message, Drawn):
-                cards.append(await wire.until(message.slot, seconds=5) - sent)
-        await asyncio.to_thread(rig.listener.wait_events, "result", coup)
-        wire.transport.close()
-    return bets, cards
+        slips.append(await wire.until('"accepted"', seconds=5) - wire.sent)
+        *earlier, verdict = shoe_messages(cards)
+        rig.send(*earlier)
+        await wire.until(earlier[-1].slot)
+        await asyncio.sleep(PAUSE_SECONDS)
+        sent = time.monotonic()
+        rig.send(verdict)
+        results.append(await wire.until('"result"', seconds=5) - sent)
+        await wire.until('"betting-opened"')
+        if coup == WARM_COUPS:
+            goes_on = await begin()
+        elif goes_on and not goes_on():
+            break
+    wire.transport.close()
+    return slips[WARM_COUPS:], results[WARM_COUPS:]
+
+
+async def first_answer(port, name):
+    """A terminal that the table has never heard of. It asks each second, as the client does."""
+    wire = await Wire.open(port, name, [])
+    began = time.monotonic()
+    for _ in range(10):
+        wire.bet(0)
+        if (answered := await wire.until('"refused"', seconds=1)) != NEVER:
+            break
+    wire.transport.close()
+    return answered - began
+
+
+class Peace:
+    label, newcomers = "baseline", ()
+
+    async def begin(self, port):
+        return lambda: True
+
+    async def end(self):
+        pass
+
+
+class Flood:
+    def __init__(self, kind, qos):
+        self._kind, self._qos = kind, qos
+
+    async def begin(self, port):
+        async def join(number):
+            await asyncio.sleep(number / 2)
+            return await first_answer(port, f"new{number}")
+
+        self._process = flood.start(port, FLOOD_SECONDS, self._kind, self._qos)
+        self._joining = asyncio.gather(*map(join, range(FLOOD_SECONDS)))
+        return lambda: self._process.poll() is None
+
+    async def end(self):
+        self.newcomers = await self._joining
+        self.label = f"{int(self._process.communicate()[0]):,} {self._kind}, QoS {self._qos}"
+
+
+class CatchUps:
+    """Each is from another name, for a full page. The last one shows when all are answered."""
+
+    newcomers = ()
+
+    async def begin(self, port):
+        self._last = last = await Wire.open(port, f"n{CATCH_UPS - 1}", [])
+        topics = (f"{last.root}terminal/n{number}/request" for number in range(CATCH_UPS))
+        self._began = time.monotonic()
+        sync = flood.request("syncs", 1)
+        last.transport.write(b"".join(flood.publish_packet(topic, sync) for topic in topics))
+        return lambda: not last.heard
+
+    async def end(self):
+        seconds = await self._last.until('"more":true', seconds=60) - self._began
+        self.label = f"{CATCH_UPS:,} catch-ups in {seconds:.1f} s"
+
+
+async def under_loads(folder, loads):
+    baselines = None
+    for number, load in enumerate([Peace(), *loads]):
+        with ExitStack() as stack:
+            port = stack.enter_context(closing(Broker(folder).start())).port
+            rig = stack.enter_context(closing(table_on(folder / str(number), port))).start()
+            rig.listener.close()
+            measured = await play_beside(rig, port, partial(load.begin, port))
+            await load.end()
+        for at, name in enumerate(("a slip", "a result")):
+            report(f"{load.label}: {name}", measured[at], baselines and baselines[at])
+        if load.newcomers:
+            report(f"{load.label}: a newcomer", load.newcomers)
+        baselines = baselines or measured
 
 
 async def flooded(folder, stack):
     heading("one flooder, default broker")
-    baselines = None
-    cases = [(None, 0), ("bets", 1), ("bets", 0), ("syncs", 0), ("junk", 0), ("large", 0)]
-    for kind, qos in cases:
-        with ExitStack() as inner:
-            port = inner.enter_context(closing(Broker(folder).start())).port
-            rig = inner.enter_context(closing(table_on(folder / f"{kind}{qos}", port)))
-            rig.start()
-            flooder = kind and flood.start(port, 3, kind, qos)
-            measured = await play_beside(rig, port, 3)
-            label = f"{int(flooder.communicate()[0]):,} {kind}, QoS {qos}" if kind else "baseline"
-            for at, name in enumerate(("another's bet", "a card")):
-                report(f"{label}: {name}", measured[at], baselines and baselines[at])
-            baselines = baselines or measured
+    kinds = [("bets", 1), ("bets", 0), ("syncs", 0), ("junk", 0), ("large", 0)]
+    await under_loads(folder, [Flood(*kind) for kind in kinds])
+
+
+async def catch_ups(folder, stack):
+    heading("catch-ups, default broker")
+    await under_loads(folder, [CatchUps()])
 
 
 async def last_frame_to_result(rigs, wires, coup):
@@ -293,7 +370,7 @@ async def bridge(folder, stack):
     print(f"the 20 coups dealt meanwhile took {seconds:.2f} s more; {len(lost)} events lost")
 
 
-PARTS = {"crowd": crowd, "flood": flooded, "tables": tables, "bridge": bridge}
+PARTS = {"crowd": crowd, "flood": flooded, "sync": catch_ups, "tables": tables, "bridge": bridge}
 
 
 def main():

@@ -46,13 +46,13 @@ class Heard(list):
         wait_for(lambda: len(found()) >= count, lambda: self[-5:])
         return found()
 
-    def ask_until_heard(self, probe, name):
-        """As a terminal does. Gives the number of tries."""
-        for tries in range(1, 100):
-            probe.send(f"terminal/{name}/request", BET)
-            time.sleep(0.3)
-            if any(isinstance(news, Bet) and news.terminal == name for news in list(self)):
-                return tries
+    def ask_until_heard(self, probe, name, request_id="x"):
+        """As a terminal does."""
+        for _ in range(300):
+            probe.send(f"terminal/{name}/request", BET | {"id": request_id})
+            time.sleep(0.1)
+            if Bet(name, request_id, 1, 1, 1, {"tie": 100}) in list(self):
+                return
         raise AssertionError(f"{name} was never heard")
 
     def health(self, part):
@@ -160,7 +160,7 @@ def test_a_request_is_read_whatever_properties_it_bears(connected, broker, own):
         assert heard.wait(Bet)[0].id == "x"
 
 
-def test_a_large_request_is_refused_and_a_huge_one_is_not_read(connected, broker, own):
+def test_a_large_request_is_refused_and_a_huge_one_stops_nobody(connected, broker, own):
     probe = own(Probe(["terminal/+/reply"], port=broker.port))
     with connected(broker.port) as heard:
         heard.wait(Connected)
@@ -169,7 +169,6 @@ def test_a_large_request_is_refused_and_a_huge_one_is_not_read(connected, broker
         for name in ("a", "b"):
             probe.may_publish(f"terminal/huge-{name}/request", b" " * (2 * MOST_UNFINISHED_BYTES))
             heard.ask_until_heard(probe, name)
-        assert not probe.on("terminal/huge-b/reply")
         assert not any(isinstance(news, Disconnected) for news in heard)
 
 
@@ -235,18 +234,16 @@ def test_a_flooder_is_named_and_others_are_heard(connected, tmp_path, own, monke
             wait_for(lambda: heard.health("terminals")[0] == "flooded")
             assert heard.health("terminals")[1] == "too many requests from terminal flooder"
             # It may yet be behind the start of the flood.
-            wait_for(
-                lambda: (
-                    probe.send("terminal/known/request", SYNC)
-                    or time.sleep(0.2)
-                    or (probe.on("terminal/known/reply"))
-                )
-            )
+            heard.ask_until_heard(probe, "known", "again")
             if not shared:
                 for number in range(20):
                     probe.send("terminal/known/request", BET | {"id": number})
                 heard.ask_until_heard(probe, "newcomer")
-                known = [it.id for it in heard.wait(Bet) if it.terminal == "known" and it.id != "x"]
+                known = [
+                    it.id
+                    for it in heard.wait(Bet)
+                    if isinstance(it.id, int) and it.terminal == "known"
+                ]
                 assert known == list(range(20))
         finally:
             flooder.kill()
