@@ -32,26 +32,38 @@ class Sync(NamedTuple):
     request: SyncRequest
 
 
+class _Lately:
+    """The names that were added in the last few seconds."""
+
+    def __init__(self) -> None:
+        self._times: dict[str, float] = {}
+
+    def add(self, name: str, now_seconds: float) -> None:
+        if name in self._times or len(self._times) < MOST_FLOODERS:
+            self._times[name] = now_seconds
+
+    def names(self, now_seconds: float) -> set[str]:
+        since = now_seconds - FLOOD_SECONDS
+        self._times = {name: at for name, at in self._times.items() if at > since}
+        return set(self._times)
+
+
 class Gate:
     def __init__(self, per_second: int) -> None:
         self._requests = Allowance(per_second)
         self._refusals = Allowance(per_second)
-        self._ignored: dict[str, float] = {}  # when each flooder last was
-
-    def flooders(self, now_seconds: float) -> set[str]:
-        """Those that have gone on sending, long after they were refused."""
-        since = now_seconds - FLOOD_SECONDS
-        self._ignored = {name: at for name, at in self._ignored.items() if at > since}
-        return set(self._ignored)
+        self.too_fast = _Lately()
+        self.flooders = _Lately()  # they have gone on sending, long after they were refused
 
     def admit(self, asker: str, payload: bytes, now_seconds: float) -> Bet | Sync | Refusal | None:
         """`None` gets no reply: a flood is not answered with a flood."""
         name, cost = asker[: LONGEST_NAME + 1], max(1, len(payload) // MOST_BYTES)
         allowed = self._requests.spend(name, now_seconds, cost)
-        if not allowed and not self._refusals.spend(name, now_seconds, cost):
-            if name in self._ignored or len(self._ignored) < MOST_FLOODERS:
-                self._ignored[name] = now_seconds
-            return None
+        if not allowed:
+            self.too_fast.add(name, now_seconds)
+            if not self._refusals.spend(name, now_seconds, cost):
+                self.flooders.add(name, now_seconds)
+                return None
         if len(asker) > LONGEST_NAME or "\0" in asker:
             return None
         if not allowed:

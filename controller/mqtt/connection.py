@@ -88,6 +88,7 @@ class Connection:
             found = look(first, table.run(), listen=self._check_name, least_seconds=least)
             if found.namesake:
                 raise _Namesake
+            self._intake.recall_names()
             publisher = self._open_beside(requests, protocol) if requests else first
             stack.callback(lambda: publisher.close(quietly=not table.may_connect()))
             publisher.subscribe(["bridge", "status"])
@@ -208,7 +209,7 @@ class Connection:
 
 def _still_open(session: Session) -> bool:
     try:
-        session.granted(session.unsubscribe(["unused"]))
+        session.granted(session.ping())
     except ConnectionError:
         return False
     return True

@@ -41,12 +41,16 @@ class Intake:
         self._refusals: deque[Reply] = deque(maxlen=MOST_WAITING)
         self._names: OrderedDict[str, None] = OrderedDict()
 
-    def known_names(self) -> list[str]:
-        """Those that have lately asked something, or been paid; the latest first."""
-        paid: list[str] = []
+    def recall_names(self) -> None:
+        """From the journal, so that a flood just after a restart shuts out no player."""
         with suppress(*replies.DAMAGE), open_reader(self.table.journal) as journal:
-            paid = journal.paid_terminals(RECENT_RECORDS)
-        return list(dict.fromkeys([replies.WALLET, *reversed(self._names), *paid]))[:MOST_NAMES]
+            for name in reversed(journal.paid_terminals(RECENT_RECORDS)):
+                self._know(name)
+
+    def known_names(self, but: set[str]) -> list[str]:
+        """Those that have lately asked something, or been paid; the latest first."""
+        names = dict.fromkeys([replies.WALLET, *reversed(self._names)])
+        return [name for name in names if name not in but]
 
     def take(self, asker: str, payload: bytes, now_seconds: float) -> bool:
         """Say whether it was a proper request, within the asker's rate."""
@@ -66,6 +70,9 @@ class Intake:
             self._bets.put(asker, request, now_seconds)
         else:
             self._syncs.put(request)
+        self._know(asker)
+
+    def _know(self, asker: str) -> None:
         self._names[asker] = None
         self._names.move_to_end(asker)
         if len(self._names) > MOST_NAMES:
@@ -97,7 +104,7 @@ class Intake:
             return Reply(asker, replies.answer(request.id, "damaged", detail))
 
     def flood_report(self, now_seconds: float) -> Reported | None:
-        if not (flooders := sorted(self.gate.flooders(now_seconds))):
+        if not (flooders := sorted(self.gate.flooders.names(now_seconds))):
             return None
         names = [_in_words(name) for name in flooders[:NAMES_SHOWN]]
         more = f" and {len(flooders) - len(names)} more" if len(flooders) > len(names) else ""

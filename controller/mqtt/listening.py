@@ -27,6 +27,7 @@ PACING_SECONDS = 0.004
 RETRY_SECONDS = 1.0
 BEHIND_SECONDS = 0.7  # of reading without coming to the end; less than a terminal's first wait
 OVERLOADED_SECONDS = 2.0
+BACKLOG_SECONDS = 3.0
 SKIM_SECONDS = 3.0
 SKIM_BYTES = 1 << 18
 MOST_PAGES_IN_FLIGHT = 8
@@ -85,6 +86,16 @@ class _Line:
         self.session, self.named = session, _Named(session)
         self.window: Window[Reply] = Window(window)
         self.behind_seconds, self._drained_at = 0.0, time.monotonic()
+        self._ping: int | None = None
+        self._spared_until = 0.0
+
+    def spare_backlog(self, now: float) -> None:
+        """What waits here now is on no other line, so it is to be read and not skimmed."""
+        self._ping, self._spared_until = self.session.ping(), now + BACKLOG_SECONDS
+
+    def may_skim(self, now: float) -> bool:
+        spared = now < self._spared_until and not self.session.answered(self._ping)
+        return self.behind_seconds > BEHIND_SECONDS and not spared
 
     def read(self, now: float) -> None:
         if self.session.read():
@@ -134,7 +145,7 @@ class OwnConnections:
 
     def _turn(self) -> None:
         now = time.monotonic()
-        flooders = self._intake.gate.flooders(now)
+        flooders = self._intake.gate.too_fast.names(now)
         self._keep_others(flooders, now)
         self._keep_everyone(flooders, now)
         lines = [line for line in (self._others, self._everyone) if line]
@@ -187,7 +198,9 @@ class OwnConnections:
             self._others_at = now + RETRY_SECONDS
             with suppress(OSError, CannotRun):
                 self._others = _Line(self._reopen(capped=self._capped), self._window)
-                self._others.named.add(n for n in self._intake.known_names() if n not in flooders)
+                self._others.named.add(self._intake.known_names(but=flooders))
+                if self._everyone:
+                    self._everyone.spare_backlog(now)
 
     def _keep_everyone(self, flooders: set[str], now: float) -> None:
         line = self._everyone
@@ -200,7 +213,7 @@ class OwnConnections:
                 self._everyone = _Line(listen(self._reopen(capped=self._capped)), self._window)
             except (OSError, CannotRun) as error:
                 self._trouble = str(error)
-        elif line and self._others and flooders and line.behind_seconds > BEHIND_SECONDS:
+        elif line and self._others and flooders and line.may_skim(now):
             self._skim_until = self._skim_until or now + SKIM_SECONDS
 
     def _drop(self, line: _Line) -> None:
@@ -250,7 +263,7 @@ class SharedConnection:
         intake, tell, now = self._intake, self._intake.table.tell, time.monotonic()
         for asker, payload in _requests(self._session):
             intake.take(asker, payload, now)
-        self._avoid(intake.gate.flooders(now))
+        self._avoid(intake.gate.flooders.names(now))
         intake.hand_over(now)
         while refusal := intake.next_refusal():
             tell(refusal)
@@ -271,7 +284,7 @@ class SharedConnection:
         elif flooders:
             self._session.unsubscribe(EVERYONE)
             self._named = _Named(self._session)
-            self._named.add(name for name in self._intake.known_names() if name not in flooders)
+            self._named.add(self._intake.known_names(but=flooders))
         elif self._named:
             self._named.remove(self._named.names)
             self._named = None

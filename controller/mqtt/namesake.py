@@ -30,7 +30,7 @@ def look(session: Session, run: str, *, listen: bool, least_seconds: float = 0) 
     if not session.granted(session.subscribe(topics))[0]:
         raise ConnectionError(f"the broker's ACL does not let the table read under {session.root}")
     # Nothing says that there is no retained message, but any comes before the next answer.
-    session.granted(session.unsubscribe(["unused"]))
+    session.granted(session.ping())
     kept = {message.topic: message.payload for message in session.messages}
     sender = _sender(kept.get("state", b""))
     seconds = least_seconds

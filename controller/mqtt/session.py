@@ -107,9 +107,16 @@ class Session:
         with self._lock:
             return self._client.unsubscribe([self.root + topic for topic in topics])[1]
 
+    def ping(self) -> int | None:
+        """A request that changes nothing. Its answer comes behind all that was already due."""
+        return self.unsubscribe(["unused"])
+
+    def answered(self, request: int | None) -> bool:
+        return request in self._granted
+
     def granted(self, request: int | None) -> list[bool]:
-        """Wait for the answer to `subscribe` or `unsubscribe`. Raises `OSError` if none comes."""
-        self.wait_until(lambda: request in self._granted)
+        """Wait for the broker's answer to a request. Raises `OSError` if none comes."""
+        self.wait_until(lambda: self.answered(request))
         return [not reason.is_failure for reason in self._granted.pop(request or 0)]
 
     def publish(self, topic: str, payload: str, *, retain: bool = False) -> int:
