@@ -180,6 +180,8 @@ class Engine:
             case Disconnected(detail, status):
                 self._contact = None
                 self.outbox.attach(None)
+                for part in ("bridge", "terminals"):  # only the broker can say how these are
+                    self._conditions.pop(part, None)
                 self._conditions["broker"] = Condition(status, detail)
             case Standing() | Away():
                 if self.fence:

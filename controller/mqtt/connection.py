@@ -28,10 +28,8 @@ PRECEDENCE_SECONDS = 2.5
 
 _ONLY_ITS_OWN_ID = ("Client identifier not valid", "Not authorized")
 _NOT_OURS = "this daemon does not hold the table"
-_BRIDGE = {
-    b"1": Reported("bridge", "ok"),
-    b"0": Reported("bridge", "down", "the table's own broker has lost the central one"),
-}
+BRIDGE_DOWN = "the table's own broker cannot reach the central broker"
+_BRIDGE = {b"1": Reported("bridge", "ok"), b"0": Reported("bridge", "down", BRIDGE_DOWN)}
 
 
 class _Namesake(Exception):

@@ -25,7 +25,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 from controller.config.sections import MqttSettings
 from controller.mqtt.arrivals import Acknowledged
 from controller.mqtt.client import new_client
-from controller.mqtt.outbox import PACKET_TOO_LARGE, WINDOW
+from controller.mqtt.outbox import FIRST_FAILURE, PACKET_TOO_LARGE, WINDOW
 
 V3, V5 = MQTTProtocolVersion.MQTTv311, MQTTProtocolVersion.MQTTv5
 
@@ -145,13 +145,13 @@ class Session:
     def say_goodbye(self) -> None:
         """With no room in the window, or no answer, it is left to the will."""
         if self._in_flight < self.receive_maximum:
-            said = Acknowledged(self.publish("status", "offline", retain=True))
+            said = self.publish("status", "offline", retain=True)
             deadline = time.monotonic() + GOODBYE_SECONDS
             while not self.trouble and time.monotonic() < deadline:
                 wait([self])
                 self.read()
-                if said in self.acknowledgements:
-                    self.close()
+                if (code := dict(self.acknowledgements).get(said)) is not None:
+                    self.close(quietly=code < FIRST_FAILURE)
 
     def wait_until(self, done: Callable[[], object]) -> None:
         deadline = time.monotonic() + ANSWER_SECONDS

@@ -43,6 +43,11 @@ class Watcher:
             yield from self._event(table, payload)
         elif topic == "status" and payload in (b"online", b"offline"):
             yield from self._news(table, topic, payload.decode())
+        elif topic == "bridge":
+            if payload == b"0" or (table, topic) in self._said:
+                yield from self._news(
+                    table, topic, "bridge down" if payload == b"0" else "bridge ok"
+                )
         elif payload:
             state = State.model_validate_json(payload)
             if retained:
@@ -50,7 +55,8 @@ class Watcher:
                 yield from self._news(table, topic, where)
             for device, health in list(state.health.items())[:16]:
                 well = health.status in ("ok", "none", "starting")
-                if not well or (table, device) in self._said:
+                # The bridge's own topic is the newer: a state may have waited behind it.
+                if device != "bridge" and (not well or (table, device) in self._said):
                     words = f"{device} {health.status} {health.detail}".strip()
                     yield from self._news(table, device, words)
 
@@ -89,7 +95,7 @@ async def follow(broker: MqttSettings, tables: Sequence[str], *, as_json: bool) 
     queue: asyncio.Queue[Linked | Heard | None] = asyncio.Queue()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, queue.put_nowait, None)
-    link = Link(broker, tables, ["status", "state", "event"], queue.put_nowait)
+    link = Link(broker, tables, ["status", "bridge", "state", "event"], queue.put_nowait)
     watcher = Watcher()
     linked: bool | None = None
     try:

@@ -136,6 +136,12 @@ def test_another_table_of_the_same_name_is_noticed(rig):
     assert "table.id of its own" in troubles(rig, "warning")["broker"]
 
 
+def test_a_bridge_that_is_down_is_a_fault(rig):
+    rig.listener.send("bridge", "0", retain=True)
+    wait_for(lambda: rig.listener.texts("bridge"))
+    assert "bridge.conf" in troubles(rig)["bridge"]
+
+
 @pytest.mark.parametrize("harm", ["edited", "overwritten", "foreign"])
 def test_a_damaged_journal_is_a_fault_and_is_kept(rig, harm):
     path = start_a_journal(rig)

@@ -25,11 +25,16 @@ def test_nothing_is_lost_through_an_outage_of_the_central_broker(tmp_path):
         assert isinstance(terminal.bet(1, {"banker": 1000}), Accepted)
 
         wait_for(lambda: wallet.on("ledger"))
+        assert rig.listener.state["health"]["bridge"]["status"] == "ok"
         central.stop()
+        rig.listener.wait_state(lambda state: state["health"]["bridge"]["status"] == "down")
         for cards in (BANKER_WINS, NATURAL, TIE):
             rig.deal(cards)
         rig.listener.wait_events("betting-opened", 4)
         central.start()
+        rig.listener.wait_state(lambda state: state["health"]["bridge"]["status"] == "ok")
+        wallet.wait_state(lambda state: state["coup"] == 4)
+        assert not {state["coup"] for state in wallet.on("state")} & {2, 3}
 
         # The wallet system never asks: the brokers have kept all this for it.
         wallet.wait_events("betting-opened", 4)

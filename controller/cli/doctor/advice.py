@@ -5,6 +5,7 @@ from pathlib import Path
 ASK_AGAIN = "start the table, and run the doctor again"
 NO_DATABASE = "check studio.database, and that PostgreSQL is running and lets this machine in"
 NO_BROKER = "check mqtt.host, port and tls, and the network; here: sudo systemctl start mosquitto"
+NO_BRIDGE = "check the central broker, the network, and the address and certificates in bridge.conf"
 REFUSED = "check mqtt.username and mqtt.password against the broker's password file"
 NO_PAGES = "give each table its own display.port, and set display.host to an address of this Pi"
 SEE_THE_LOG = "read the table's log: journalctl -u 'tableside@*' -e"

@@ -25,6 +25,7 @@ from controller.devices.scanner.codes import load_codes
 from controller.devices.scanner.ports import check_url
 from controller.errors import CannotRun
 from controller.mqtt.client import new_client
+from controller.mqtt.connection import BRIDGE_DOWN
 
 BROKER_SECONDS = 5
 
@@ -58,7 +59,7 @@ def probe_scanner(scanner: ScannerSettings) -> Finding:
 def probe_broker(mqtt: MqttSettings, table: str) -> Iterator[Finding]:
     place = f"{mqtt.host}:{mqtt.port}"
     try:
-        answer, status = _greet(mqtt, table)
+        answer, kept = _greet(mqtt, table)
     except CannotRun as error:
         yield Finding("broker", "fault", str(error), "correct that file, or its name under [mqtt]")
     except ssl.SSLError as error:
@@ -74,28 +75,33 @@ def probe_broker(mqtt: MqttSettings, table: str) -> Iterator[Finding]:
             yield Finding("broker", "fault", f"{place} refused the table: {answer}", advice.REFUSED)
         else:
             yield Finding("broker", "ok", f"{place} accepts the table")
-        if status == b"online":
+        if kept.get("status") == b"online":
             detail = f"the broker says that a table named {table} is online, and this one is not"
-            yield Finding("broker", "warning", detail, "give each table a table.id of its own")
+            mend = "give each table a table.id of its own; after a power cut, just start this one"
+            yield Finding("broker", "warning", detail, mend)
+        if kept.get("bridge") == b"0":
+            yield Finding("bridge", "fault", BRIDGE_DOWN, advice.NO_BRIDGE)
+        elif kept.get("bridge") == b"1":
+            yield Finding("bridge", "ok", "it reaches the central broker")
 
 
-def _greet(mqtt: MqttSettings, table: str) -> tuple[ReasonCode | None, bytes | None]:
-    """The broker's answer, and the table's retained status. No will, and an id of its own."""
-    topic = f"tableside/{table}/status"
-    answer = status = None
+def _greet(mqtt: MqttSettings, table: str) -> tuple[ReasonCode | None, dict[str, bytes]]:
+    """The broker's answer, and what it has retained of the table. No will, and an id of its own."""
+    root = f"tableside/{table}/"
+    topics = [root + "status", root + "bridge"]
+    answer, kept = None, dict[str, bytes]()
 
     def on_connect(client: Client, _: None, __: object, reason: ReasonCode, ___: object) -> None:
         nonlocal answer
         answer = reason
-        client.subscribe(topic)
+        client.subscribe([(topic, 0) for topic in topics])
 
     def on_message(_: Client, __: None, message: MQTTMessage) -> None:
-        nonlocal status
-        status = bytes(message.payload)
+        kept[message.topic.removeprefix(root)] = message.payload
 
     # A retained message comes before the answer to the next request.
     def on_subscribe(*_: object) -> None:
-        client.unsubscribe(topic)
+        client.unsubscribe(topics)
 
     def on_unsubscribe(*_: object) -> None:
         client.disconnect()
@@ -107,7 +113,7 @@ def _greet(mqtt: MqttSettings, table: str) -> tuple[ReasonCode | None, bytes | N
     deadline = time.monotonic() + BROKER_SECONDS
     while client.loop(0.1) == MQTTErrorCode.MQTT_ERR_SUCCESS and time.monotonic() < deadline:
         pass
-    return answer, status
+    return answer, kept
 
 
 def probe_display(settings: Settings) -> Finding:

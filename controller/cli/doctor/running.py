@@ -99,6 +99,16 @@ def _mend(device: str, condition: _Condition, settings: Settings) -> str:
             return advice.camera(status, settings.camera.profile)
         case "broker", "denied":
             return f"give the table its topics under tableside/{settings.table.id}/ in the ACL"
+        case "broker", "duplicate":
+            return "give each table a table.id of its own, then restart this one"
+        case "broker", "quota" | "rejected" | "unacknowledged":
+            return "read the broker's log, and raise the limit that it names"
+        case "bridge", _:
+            return advice.NO_BRIDGE
+        case "terminals", "flooded":
+            return "switch that terminal off, or remove its user from the broker"
+        case "terminals", _:
+            return "read the broker's log, and check that each terminal has a user of its own"
         case "broker", _:
             return advice.REFUSED if "refused the" in condition.detail else advice.NO_BROKER
         case "studio", "catching-up":

@@ -43,7 +43,7 @@ function alertsOf({ state, online, bridged, heard }) {
     detail: word(`pit.${name}.why`),
   });
   const ailing = Object.entries(online && state ? state.health : {}).filter(
-    ([, { status }]) => !WELL.includes(status),
+    ([device, { status }]) => device !== "bridge" && !WELL.includes(status),
   );
   return [
     ...(state?.phase === "held" ? [{ kind: "held", ...wordsOf(state.prompt) }] : []),
