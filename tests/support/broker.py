@@ -97,7 +97,7 @@ class Listener:
         text = payload if isinstance(payload, str | bytes) else json.dumps(payload)
         self.client.publish(self.root + topic, text, qos=1, retain=retain)
 
-    def ask(self, request, terminal="a"):
+    def ask(self, request, terminal="a", timeout=30):
         """Send a terminal's request, and give the next reply that bears its id."""
         topic = f"terminal/{terminal}/reply"
         seen = len(self.texts(topic))
@@ -105,6 +105,7 @@ class Listener:
         return wait_for(
             lambda: [reply for reply in self.on(topic)[seen:] if reply.get("id") == request["id"]],
             f"a reply to {request}",
+            timeout,
         )[0]
 
     def close(self):
