@@ -75,8 +75,8 @@ def lay_out(cards: Sequence[Card]) -> dict[Slot, Card]:
 def hands_of(laid: Mapping[Slot, Card]) -> tuple[tuple[Card, ...], tuple[Card, ...]]:
     """Player's cards and Banker's."""
     return (
-        tuple([laid[slot] for slot in SLOTS[0::2] if slot in laid]),
-        tuple([laid[slot] for slot in SLOTS[1::2] if slot in laid]),
+        tuple(filter(None, map(laid.get, SLOTS[0::2]))),
+        tuple(filter(None, map(laid.get, SLOTS[1::2]))),
     )
 
 

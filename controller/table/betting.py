@@ -23,10 +23,7 @@ def bar(state: State) -> str | None:
         "kept-card": any(extra.seen for extra in coming if extra),
         "no-more-bets": state.begun or (state.coup.doubts and state.coup.raised(BROKEN)),
     }
-    for name, barred in bars.items():
-        if barred:
-            return name
-    return None
+    return next(filter(bars.get, bars), None)
 
 
 def delay(state: State) -> str | None:

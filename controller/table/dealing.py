@@ -1,7 +1,9 @@
 """Putting a card on the table, whichever witness reports it."""
 
 from dataclasses import replace
+from functools import cache
 
+from controller.game.cards import Card
 from controller.game.tableau import Slot
 from controller.table import doubts
 from controller.table.betting import bar, forgo_betting
@@ -40,8 +42,14 @@ def begin_coup(turn: Turn) -> None:
     if len(state.extras) > 1 and state.rules.kind.is_counted:
         raise_doubt(turn, doubts.STRAYS)
     if state.kept:
-        saw(turn, Reading("player_1", "scanner", "draw", state.kept.card))
+        saw(turn, drawn("player_1", state.kept.card))
         announce(turn)
+
+
+@cache
+def drawn(slot: Slot, card: Card | None) -> Reading:
+    """The scanner's word that a card has left the shoe."""
+    return Reading(slot, "scanner", "draw", card)
 
 
 def saw(turn: Turn, reading: Reading) -> None:

@@ -1,5 +1,7 @@
 """How a coup ends: in one result or one void, and only when nothing is in doubt."""
 
+from functools import cache
+
 from controller.game.tableau import Slot
 from controller.table import doubts
 from controller.table.doubts import Cause
@@ -11,6 +13,7 @@ from controller.table.turn import Turn
 from controller.table.wagers import return_slips, settlements, standing_slips
 
 _IN_STEP = Tracking()
+_dealt = cache(CardDealt)  # there are under a thousand, and a frozen class is slow to make
 
 
 def raise_doubt(turn: Turn, cause: Cause, detail: str = "", slot: Slot | None = None) -> None:
@@ -42,11 +45,11 @@ def review(turn: Turn) -> None:
     held = bool(found and stopping(turn.state, found))
     if held != (turn.state.phase == "held"):
         turn.emit(Marked("held" if held else "released"))
-    if not found and (hands := complete_hands(turn.state.coup)):
-        device = awaited(turn.state)
+    device = awaited(turn.state)
+    if not found and device != "verdict" and (hands := complete_hands(turn.state.coup)):
         if device is None:
             end_coup(turn, result_of(*hands))
-        elif device == "camera" and turn.state.timer is None:
+        elif turn.state.timer is None:
             turn.emit(Marked("awaiting-camera"))
 
 
@@ -57,7 +60,7 @@ def announce(turn: Turn) -> None:
         if place.disputed and card and not face_up:
             card = place.word("look") or card  # the scanner's may be that of a card still face down
         if not place.announced:
-            turn.emit(CardDealt(slot, card, place.source))
+            turn.emit(_dealt(slot, card, place.source))
         elif card and card != place.public:
             turn.emit(CardTurned(slot, card, place.source))
 

@@ -45,10 +45,11 @@ Reason = Literal[
 class Fact:
     kind: ClassVar[Literal["event", "ledger", "note"]]
     type: ClassVar[str]
+    mark: str  # its name in the table of phases: its type, unless it is `Marked`
 
     def __init_subclass__(cls, type: str = "") -> None:
         if type:
-            cls.type = type
+            cls.type = cls.mark = type
             FACTS[type] = cls
 
 

@@ -31,11 +31,12 @@ def standing(state: State) -> list[Doubt]:
             found.append(doubt)
     if coup.doubts:  # keying on a table that has a device always leaves one
         found += _about_keyed_cards(state)
-    if not wrong and (hands := complete_hands(coup)):
+    device = awaited(state)
+    if not wrong and device != "verdict" and (hands := complete_hands(coup)):
         verdict = coup.finished and coup.finished.verdict
         if verdict and (mismatch := verdict_mismatch(verdict, result_of(*hands))):
             found.append(Doubt(doubts.VERDICT_MISMATCH.name, None, mismatch))
-        if not awaited(state) and (last_check := _last_check(state)):
+        if not device and (last_check := _last_check(state)):
             found.append(Doubt(last_check.name))
     return found
 
@@ -66,10 +67,11 @@ def awaited(state: State) -> Literal["verdict", "camera"] | None:
     if coup.waited:
         return None
     if state.rules.kind.gives_verdict and not coup.finished:
-        if not state.listening or (state.lifted and _all_seen(state)):
+        seen = state.rules.camera and _all_seen(state)
+        if not state.listening or (seen and state.lifted):
             return None
         # A scanner that has missed a card may have gone silent, so the wait is only a short one.
-        silent = any(place.missed for place in coup.cards.values()) and _all_seen(state)
+        silent = seen and any(place.missed for place in coup.cards.values())
         return "camera" if silent else "verdict"
     if state.watching and not all(place.face == "up" for place in coup.cards.values()):
         return "camera"

@@ -36,14 +36,10 @@ def evolve(state: State, entry: Entry) -> State:
         state = fold(state, fact, entry)
     if fact.kind == "ledger":
         return changed(state, ledger=entry.number)
-    versioned = name_of(fact) in _VERSIONED
+    versioned = fact.mark in _VERSIONED
     if versioned or entry.number:
         return changed(state, seq=entry.number or state.seq, version=state.version + versioned)
     return state
-
-
-def name_of(fact: facts.Fact) -> str:
-    return fact.mark if type(fact) is notes.Marked else fact.type
 
 
 def _folds(fold: _Fold) -> _Fold:
@@ -61,8 +57,8 @@ def _shoe(state: State, **changes: Any) -> State:
 
 
 def _place(state: State, slot: Slot, **changes: Any) -> State:
-    cards = state.coup.cards
-    return _coup(state, cards={**cards, slot: changed(cards[slot], **changes)})
+    cards = {**state.coup.cards, slot: changed(state.coup.cards[slot], **changes)}
+    return changed(state, coup=changed(state.coup, cards=cards))
 
 
 def _counted(

@@ -11,6 +11,7 @@ from firmware_protocol.messages import Verdict
 
 Hands = tuple[tuple[Card, ...], tuple[Card, ...]]
 FIRST_FOUR = SLOTS[:4]
+_NEEDED = set(FIRST_FOUR)
 _AFTER = {slot: SLOTS[at + 1 :] for at, slot in enumerate(SLOTS)}
 
 broken_rule = lru_cache(maxsize=4)(breach)  # several checks ask in turn
@@ -32,16 +33,8 @@ def known_hands(coup: Coup) -> Hands | None:
     """Both hands, once the first four cards are down and every card is public and undisputed."""
     if len(coup.cards) < 4:
         return None
-    places = coup.cards.items()
-    return _hands_of(tuple([(slot, None if one.disputed else one.public) for slot, one in places]))
-
-
-@lru_cache(maxsize=4)
-def _hands_of(cards: tuple[tuple[Slot, Card | None], ...]) -> Hands | None:
-    laid = {slot: card for slot, card in cards if card}
-    if len(laid) < len(cards) or not all(slot in laid for slot in FIRST_FOUR):
-        return None
-    return hands_of(laid)
+    laid = {slot: one.public for slot, one in coup.cards.items() if one.public and not one.disputed}
+    return hands_of(laid) if len(laid) == len(coup.cards) and laid.keys() >= _NEEDED else None
 
 
 def complete_hands(coup: Coup) -> Hands | None:

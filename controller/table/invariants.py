@@ -5,7 +5,6 @@ from typing import Literal
 from controller.game.tableau import breach, hands_of
 from controller.table.facts import Fact, Result
 from controller.table.findings import needs_supervisor, standing
-from controller.table.fold import name_of
 from controller.table.phases import is_legal
 from controller.table.state import State
 
@@ -17,7 +16,7 @@ class Broken(Exception):
 
 
 def check(before: State, fact: Fact, after: State, signer: Signer) -> None:
-    name, now = name_of(fact), after.phase
+    name, now = fact.mark, after.phase
     if name in ("result", "void"):
         now = "result"  # even if the pause has no length
     if not is_legal(before.phase, name, now) and name not in ("carried", "checkpoint"):

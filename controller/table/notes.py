@@ -1,6 +1,6 @@
 """The notes that only the procedure reads. They may change with its version."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from controller.game.cards import Card
@@ -164,4 +164,4 @@ class Marked(Note, type="marked"):
         "awaiting-camera", "timer-over", "held", "released", "checked", "vouched", "paused",
         "resumed", "shoe-cleared", "acknowledged", "slips-returned", "kept-discarded", "unburnt",
         "uncut",
-    ]  # fmt: skip
+    ] = field()  # fmt: skip

@@ -236,3 +236,13 @@ def test_hidden_cards_are_turned_by_the_verdict_player_first():
     assert (table.view["player"], table.prompt) == ([None, None], "Turn Player's cards")
     table.scan(verdict)
     assert [event["card"] for event in table.events("card-turned")] == ["9S", "KH", "2D", "3C"]
+
+
+def test_one_unread_card_is_not_taken_for_lost_frames():
+    table = Table()
+    first, _, *rest = shoe_messages(NATURAL)
+    table.scan(first, m.Drawn("banker_1", None), m.Erred(1), m.Cleared(1), *rest)
+    table.key("2D")
+    table.act("confirm")
+    assert table.results == ["9S KH / 2D 3C"]
+    assert "lost-frames" not in table.reasons()

@@ -40,6 +40,7 @@ def squeezed(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())
 
 
+@lru_cache(maxsize=1024)
 def tidy(cell: str) -> str:
     """A cell without what spreadsheets add; empty for any of the ways to write nothing."""
     text = unicodedata.normalize("NFKC", cell).strip().strip("=\"'\u200b\ufeff").strip()

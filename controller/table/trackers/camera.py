@@ -7,7 +7,7 @@ from controller.game.felt import Box, Felt
 from controller.game.tableau import SLOTS, Slot
 from controller.table import doubts
 from controller.table.betting import close_betting
-from controller.table.dealing import PARTNER, begin_coup, saw
+from controller.table.dealing import PARTNER, begin_coup, drawn, saw
 from controller.table.ending import abandon, dispute, raise_doubt
 from controller.table.facts import Pictured, Reading, Result
 from controller.table.hands import place_name
@@ -122,7 +122,7 @@ def _see(turn: Turn, box: Box) -> None:
     if place is None and coup.queued:
         # The reader had this card already, and was waiting to learn its place.
         turn.emit(Queued(coup.queued[1:]))
-        saw(turn, Reading(box.slot, "scanner", "draw", coup.queued[0]))
+        saw(turn, drawn(box.slot, coup.queued[0]))
     if place and (earlier := place.word("look")):
         if place.disputed or box.card in (None, earlier):
             return

@@ -2,9 +2,8 @@
 
 from controller.game.cards import Card
 from controller.table import doubts, shoe
-from controller.table.dealing import begin_coup, card_out, saw
+from controller.table.dealing import begin_coup, card_out, drawn, saw
 from controller.table.ending import announce, raise_doubt
-from controller.table.facts import Reading
 from controller.table.gaps import camera_leads, doubt_stale_start, gap, timely
 from controller.table.hands import known_hands, wanted_slot
 from controller.table.notes import ExtraSettled, Queued, Swipe
@@ -73,7 +72,7 @@ def _take(turn: Turn, card: Card | None) -> None:
 def _place(turn: Turn, card: Card | None) -> None:
     queued = turn.state.coup.queued
     if slot := None if queued else wanted_slot(turn.state):
-        saw(turn, Reading(slot, "scanner", "draw", card))
+        saw(turn, drawn(slot, card))
     elif len(queued) < MOST_QUEUED:
         turn.emit(Queued((*queued, card)))
     else:
@@ -97,11 +96,11 @@ def catch_up(turn: Turn) -> None:
         if slot and state.extras and not queued:
             # A misread card was put right, and the extra card was due after all.
             turn.emit(ExtraSettled("dealt"))
-            saw(turn, Reading(slot, "scanner", "draw", state.extras[0].card))
+            saw(turn, drawn(slot, state.extras[0].card))
         elif queued and (slot or known_hands(state.coup)):
             turn.emit(Queued(queued[1:]))
             if slot:
-                saw(turn, Reading(slot, "scanner", "draw", queued[0]))
+                saw(turn, drawn(slot, queued[0]))
             else:
                 _overdraw(turn, queued[0])
         else:

@@ -4,7 +4,7 @@ from controller.game.cards import Card
 from controller.game.tableau import SLOTS, Slot
 from controller.table import doubts, shoe
 from controller.table.betting import close_betting, forgo_betting
-from controller.table.dealing import begin_coup, card_out, saw
+from controller.table.dealing import begin_coup, card_out, drawn, saw
 from controller.table.ending import abandon, announce, dispute, raise_doubt
 from controller.table.facts import CardRemoved, Reading, Result
 from controller.table.findings import awaited, wrong_cards
@@ -78,7 +78,7 @@ def _drawn(turn: Turn, slot: Slot, card: Card | None) -> None:
         _begin(turn, slot)
     elif drawn_after(turn.state.coup, slot):
         raise_doubt(turn, doubts.OUT_OF_TURN, f"{place_name(slot)} was drawn out of turn", slot)
-    saw(turn, Reading(slot, "scanner", "draw", card))
+    saw(turn, drawn(slot, card))
 
 
 def _fills_a_missing_place(turn: Turn, slot: Slot, card: Card | None) -> bool:
@@ -88,7 +88,7 @@ def _fills_a_missing_place(turn: Turn, slot: Slot, card: Card | None) -> bool:
     if due is None or due not in SLOTS[4:] or slot != SLOTS[len(borrowed)]:
         return False
     turn.track(borrowed=(*borrowed, due))
-    saw(turn, Reading(due, "scanner", "draw", card))
+    saw(turn, drawn(due, card))
     return True
 
 
@@ -196,7 +196,7 @@ def _adds_up(state: State) -> bool:
     coup = state.coup
     cards = [coup.cards[slot].readings for slot in SLOTS if slot in coup.cards]
     heard = ["draw" in readings for readings in cards]
-    burst = any("show" in one or ("draw" in one and not one["draw"].card) for one in cards)
+    burst = _showing(state) or not any(one["draw"].card for one in cards if "draw" in one)
     if burst:
         heard += ["show" in readings for readings in cards]
     if True not in heard:
