@@ -59,7 +59,12 @@ class Stopwatch:
 
 
 def race(
-    rig, coups, before_verdict=lambda cards: None, after_result=lambda: None, settle_seconds=0
+    rig,
+    coups,
+    before_verdict=lambda cards: None,
+    after_result=lambda: None,
+    settle_seconds=0,
+    floor_arguments=(),
 ):
     """Time each coup's verdict through the running daemon, and then through the floor."""
     times = {"floor": [], "tableside": []}
@@ -68,7 +73,7 @@ def race(
         line = Line(rig.folder / "floor")
         line.plug()
         stack.callback(line.unplug)
-        arguments = [line.path, rig.folder / "floor.db", str(rig.broker.port)]
+        arguments = [line.path, rig.folder / "floor.db", str(rig.broker.port), *floor_arguments]
         floor = subprocess.Popen([sys.executable, "-m", "tests.benchmarks.floor", *arguments])
         stack.callback(floor.kill)
         watch.wait()

@@ -50,6 +50,9 @@ class Game:
             if place == at:
                 time.sleep(self.chance.random() ** 2 * 0.01)  # before, in or after either commit
                 fault()
+            elif place == SEATS and place < at:
+                # No dealer draws a whole coup before its first card has been published.
+                pair.listener.wait_state(lambda now: now["coup"] == state["coup"] and now["player"])
             else:
                 time.sleep(0.01)
         self.dealt.append(cards)

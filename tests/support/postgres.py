@@ -40,7 +40,19 @@ class Postgres:
             source = f"--dbname={standby_of.url('postgres')}"
             self._run(_program("pg_basebackup"), "-D", data, "-R", "-N", "-c", "fast", source)
         else:
-            self._run(initdb, "-D", data, "-U", "postgres", "-E", "UTF8", "--no-locale", "-N")
+            self._run(
+                initdb,
+                "-D",
+                data,
+                "-U",
+                "postgres",
+                "-E",
+                "UTF8",
+                "--no-locale",
+                "-N",
+                "-A",
+                "trust",
+            )
             (data / "pg_hba.conf").write_text(
                 "host all,replication postgres 127.0.0.1/32 trust\n"
                 "host all all 127.0.0.1/32 scram-sha-256\n"
