@@ -30,5 +30,5 @@ def log_events(done: Sequence[Done]) -> None:
 def log_health(before: Mapping[Device, Condition], after: Mapping[Device, Condition]) -> None:
     for device, (status, detail) in after.items():
         if (status, detail) != before.get(device) and status not in ("none", "starting"):
-            level = logging.INFO if status == "ok" else logging.WARNING
+            level = logging.INFO if status in ("ok", "standing-by") else logging.WARNING
             log.log(level, "%s %s%s", device, status, f": {detail}" if detail else "")

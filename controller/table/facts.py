@@ -238,6 +238,7 @@ class CardBurnt(Note, type="burnt"):
 class Pictured(Note, type="picture"):
     picture: str
     sha256: str | None = None
+    round: str = ""
 
 
 @dataclass(frozen=True)

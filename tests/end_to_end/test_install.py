@@ -106,7 +106,7 @@ def test_install_from_a_wheel_then_upgrade_from_git(rig, project, tmp_path, monk
     run(sys.executable, "-m", "hatchling", "build", "--target", "wheel", cwd=project)
     (wheel,) = project.glob("dist/*.whl")
 
-    assert "tableside init" in install(root, "--from", wheel, "t1")
+    assert "tableside init" in install(root, "--studio", "--from", wheel, "t1")
     first = check_release(root, project)
     assert (root / "etc/systemd/system/tableside@.service").is_file()
     assert (root / "etc/udev/rules.d/70-tableside.rules").is_file()
@@ -127,6 +127,7 @@ def test_install_from_a_wheel_then_upgrade_from_git(rig, project, tmp_path, monk
     assert "tableside init" not in said
     second = check_release(root, project)
     assert set((root / "opt/tableside/releases").iterdir()) == {first, second}
+    assert (second / "STUDIO").exists()
     assert (root / "opt/tableside/previous").resolve() == first != second
     assert contents(table) | contents(root / "etc") == kept
 

@@ -1,6 +1,8 @@
 """Real daemons in a studio. `make soak` does the same at a hundred random moments."""
 
+import shutil
 import signal
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -9,9 +11,11 @@ import pytest
 from controller.journal.reader import open_reader
 from controller.studio.connecting import url_for
 from controller.studio.schema import add_role
+from tests.mqtt.secured import certify
 from tests.studio.pair import Pair
 from tests.studio.soak import Game
 from tests.support.coups import NATURAL, TIE, drawn_order
+from tests.support.postgres import Postgres
 from tests.support.rig import tableside
 
 
@@ -78,3 +82,19 @@ def test_a_spare_says_that_it_is_standing_by_and_is_missed(pair):
     assert pair.spare.stop() == 0
     pair.listener.wait_state(lambda state: state["health"]["spare"]["status"] == "missing")
     assert pair.listener.texts("status") == ["online"]
+
+
+def test_tls_is_checked_against_the_studios_authority(tmp_path, rig, cli):
+    for name, authority in (("ca", None), ("other", None), ("broker", "ca")):
+        certify(tmp_path, name, authority=authority)  # that last is for this machine's address
+    with closing(Postgres(settings="ssl = on")) as server:
+        for ending in ("crt", "key"):
+            server.give(
+                shutil.copy(tmp_path / f"broker.{ending}", server.data / f"server.{ending}")
+            )
+        url = f"{server.start().new_studio()}?sslmode=verify-full&sslrootcert="
+        rig.configure(studio={"database": url + "other.crt"})
+        assert "certificate verify failed" in cli("doctor").out
+        rig.start(studio={"database": url + "ca.crt"})
+        query = "SELECT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE {}"
+        assert set(server.sql(query.format("application_name = 'tableside'"))) == {(True,)}

@@ -71,7 +71,7 @@ def _look_back(turn: Turn, felt: Felt) -> None:
     if coup.cards or coup.closed_by == "blind" or not (last and isinstance(last.ending, Result)):
         return
     if felt.picture:
-        turn.emit(Pictured(felt.picture, felt.picture_hash), last.number)
+        turn.emit(Pictured(felt.picture, felt.picture_hash, last.round), last.number)
     for slot, box in _in_order(last, felt).items():
         # A reading that a person has already ruled on is no news.
         ruled_on = slot in last.cards and last.cards[slot].word("look") == box.card
@@ -90,7 +90,7 @@ def _look(turn: Turn, felt: Felt) -> None:
     if not turn.state.coup.cards:
         begin_coup(turn)
     if felt.picture:
-        turn.emit(Pictured(felt.picture, felt.picture_hash))
+        turn.emit(Pictured(felt.picture, felt.picture_hash, turn.state.coup.round))
     state = turn.state
     boxes = _in_order(state.coup, felt)
     for slot in SLOTS:
