@@ -68,7 +68,8 @@ def devices_changed(turn: Turn, link: str, camera_ok: bool) -> None:
         spell = Gap(since_ms, None)
     elif old.blind or back:
         # Bytes that did not decode may have been cards, even at a table that has dealt none.
-        at_stake = state.has_dealt or state.slips.terminals or old.link not in ("up", "down")
+        in_use = state.has_dealt or state.coup.closed_by
+        at_stake = in_use or old.link not in ("up", "down")
         spell = Gap(since_ms, now_ms) if at_stake else None
     turn.sight(link=link, camera_ok=camera_ok, felt="stale" if unseen else old.felt, gap=spell)
 

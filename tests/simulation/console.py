@@ -80,7 +80,9 @@ class Console:
             screen = self.look()
             offered, cards = screen["actions"], cards_on(screen)
             left_over = cards and not (kept and list(cards) == ["player_1"])
-            if left_over or self.bets_are_stale(screen, self._world.coup.number):
+            if (left_over and self.minds_left_over(screen)) or self.bets_are_stale(
+                screen, self._world.coup.number
+            ):
                 self.press(screen, "void")
             elif screen["phase"] == "result" or screen["prompt"]["say"] == "say.wait":
                 self._world.clock.wait(1000)
@@ -91,6 +93,10 @@ class Console:
             else:
                 return screen
         raise Broken(4, f"the screen cannot be tidied: {screen['prompt']}")
+
+    def minds_left_over(self, screen):
+        """The screen has cards, and the felt has none."""
+        return True
 
     def bets_are_stale(self, screen, number):
         """Whether a whole coup has been dealt since the screen took the bets that it still has."""

@@ -122,7 +122,9 @@ class Dealer:
     def _draw(self, coup, place):
         world, house = self._world, self._house
         kept, self._kept = self._kept, None
-        coup.cards[place] = card = kept.card if kept else self._shoe.draw()
+        card = kept.card if kept else self._shoe.draw()
+        world.cue(place, None if model.next_place(coup.cards | {place: card}) else "last card")
+        coup.cards[place] = card
         unsure = "camera-unsure" in coup.faults | world.planned
         secret = house.face_down and not (unsure and self._reader_may_be_adrift())
         (world.secrets.hide if secret else world.secrets.expose)(card)
@@ -173,11 +175,18 @@ class Dealer:
         world = self._world
         if self._rng.random() < 0.3 and world.meets("mistyped-card"):
             card = world.secrets.invent(world.another_card(card))
-        if place == "player_1" or cards_on(self._console.look()):
+        if "careless" in world.coup.faults:  # the card may be in already
+            self._console.press(self._console.look(), "key-card", slot=place, card=card)
+        elif place == "player_1" or cards_on(self._console.look()):
             self._console.insist("key-card", slot=place, card=card)
 
     def _turn(self, coup, face_down):
         world = self._world
+        if len(face_down) == 4 and world.meets("squeeze"):
+            world.camera.sweep()
+            world.pause(2000, 20_000)
+            for place in face_down:
+                world.camera.lay(place, coup.cards[place], face_up=False)
         for hand in ("player", "banker"):
             places = [place for place in face_down if place.startswith(hand)]
             for place in places:
@@ -209,6 +218,7 @@ class Dealer:
     def _finish(self, coup, place, heeding):
         world, console, shoe = self._world, self._console, self._shoe
         overdrew = heeding and shoe.coups_left and len(shoe.cards) > 6 and self._overdraw()
+        world.cue("verdict")
         self._scanner.finish(coup)
         if not heeding:
             return
@@ -246,5 +256,5 @@ class Dealer:
         if self._kept and not cards_on(screen):
             if self._reader_may_be_adrift() or not self._console.press(screen, "keep-extra"):
                 self._kept = None
-        elif not self._kept and cards_on(screen):
+        elif not self._kept and cards_on(screen) and self._console.minds_left_over(screen):
             self._console.insist("void")

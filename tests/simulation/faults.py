@@ -31,6 +31,7 @@ POSSIBLE = {
     "overdraw": _scanner,
     "overdraw-kept": _scanner,
     "wrong-hand": _camera,
+    "squeeze": lambda house: house.face_down,
     "missing-third-card": _always,
     "abandoned-coup": _always,
     "no-cut-card": lambda house: house.table["decks"] == 1,
@@ -87,6 +88,7 @@ HARMLESS = frozenset(
     {
         "early-card",
         "missing-third-card",
+        "squeeze",
         "pause",
         "correction",
         "double-read",
@@ -130,6 +132,8 @@ class Faults:
         self.kinds = [kind for kind in kinds if POSSIBLE[kind](house)]
         self.over = False
         self._each = min(0.3, rng.choice((0.4, 1, 2)) / max(1, len(self.kinds)))
+        if only is not None:
+            self._each = 0.6
 
     def draw(self, troubles):
         """The next coup's faults. `troubles` are those whose effects may still be felt."""

@@ -5,6 +5,7 @@ gold button. "Confirm the result" is confirmed without a look at the felt.
 """
 
 from tests.simulation.console import MOST_STEPS, Console, cards_on, place_of, shows_result
+from tests.simulation.faults import OVERDRAWS
 from tests.simulation.promises import Broken
 
 PATIENCE_SECONDS = 15  # at words that ask for nothing
@@ -14,6 +15,13 @@ _DRAW_SECONDS = 3  # after which a card that the screen still asks for is keyed 
 
 
 class Literal(Console):
+    def minds_left_over(self, screen):
+        world = self._world
+        if screen["prompt"]["say"] not in _ASK_FOR_A_DRAW:
+            return True
+        overdrew = world.troubles & OVERDRAWS and not world.house.table["result_seconds"]
+        return overdrew and world.excuse("an overdraw at a plain reader with no pause")
+
     def bets_are_stale(self, screen, number):
         return False
 

@@ -125,6 +125,7 @@ PLANTS = {
             _replaced(plain_reader, "timely", lambda _: True),
         ),
         (("confirm_results", False), ("result_seconds", 3), ("reveal", "as-drawn")),
+        "literal",
     ),
     "a keyed card goes elsewhere than the screen shows, and outranks the shoe": Plant(
         "angel-eye-withheld",

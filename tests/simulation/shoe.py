@@ -25,7 +25,10 @@ class Shoe:
         # An Angel Eye's burn starts the new shoe by itself.
         if not house.shoe or house.table["burn"] == "none":
             self._leave(old)
-        world.unleash()
+        if world.coup.number or not house.unchecked_reader:
+            world.unleash()
+        else:
+            world.excuse("the first burn of a new journal")
         self._burn()
         self._leave(old)
         console.insist("end-burn")

@@ -20,7 +20,8 @@ class Terminals:
             self._world.clock.after(self._rng.randrange(window_ms), self._bet, name, self._open)
 
     def card_showing(self):
-        if self._open and self._rng.random() < 0.5:
+        stuck = self._world.process and self._world.process.stuck
+        if self._open and (stuck or self._rng.random() < 0.5):
             delay_ms = self._rng.choice((1, 300, 700, 3000))
             self._world.clock.after(delay_ms, lambda: self._bet("shark", self._open))
 

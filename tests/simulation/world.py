@@ -24,6 +24,7 @@ from tests.simulation.terminals import Terminals
 
 COUPS = 100  # for one seed
 CALM_COUPS = 4  # the last of them, in which the table must catch up
+_CUES = ("player_1", "player_1", "banker_1", "banker_2", "last card", "last card", "verdict")
 
 
 class World:
@@ -40,7 +41,7 @@ class World:
         self.count_doubted = False  # by the table, in this coup
         self.tail_unnoticed = False
         self.bets_shown_ms = {}  # by (shoe, coup): when the screen first said "Place your bets"
-        self._drawn = []
+        self._drawn, self._cued = [], []
         self.machine, self.line, self.camera = Machine(self), Line(self), Camera(self)
         self.broker, self.terminals = Broker(self), Terminals(self)
         self.audience, self.books, self.secrets = Audience(self), Books(self), Secrets(self)
@@ -101,7 +102,7 @@ class World:
         self.secrets.forget_old()
         self.count_doubted = False
         self._drawn = self._faults.draw(self.troubles)
-        self.planned = set(self._drawn)
+        self.planned, self._cued = set(self._drawn), []
         return self.coup
 
     # Faults
@@ -138,10 +139,22 @@ class World:
             "terminal-floods": self.terminals.flood,
         }
         span_ms = 1000 * (self.house.table["betting_seconds"] or 6) + 10_000
-        for fault in self._drawn:
-            if fault in timed:
-                delay_ms = 0 if fault == "damaged-copies" else self.rng.randrange(span_ms)
-                self.clock.after(delay_ms, self._strike, self.coup, fault, timed[fault])
+        for fault in [fault for fault in self._drawn if fault in timed]:
+            strike = (self._strike, self.coup, fault, timed[fault])
+            if fault == "damaged-copies":
+                self.clock.after(0, *strike)
+            elif self.rng.random() < 0.5:
+                self._cued.append((self.rng.choice(_CUES), strike))
+            else:
+                self.clock.after(self.rng.randrange(span_ms), *strike)
+
+    def cue(self, *moments):
+        """Half of the faults wait for a card, since that is when they can do most harm."""
+        strikes = [strike for moment, strike in self._cued if moment in moments]
+        for strike in strikes:
+            self.clock.after(self.rng.randrange(400), *strike)
+        if strikes:
+            self.clock.wait(300)
 
     def _strike(self, coup, fault, happen):
         busy = fault in self.active or (fault == "lost-tail" and self.tail_unnoticed)

@@ -17,6 +17,7 @@ from controller.table.turn import Turn
 from firmware_protocol import messages
 
 VERDICT_MS = 10_000  # then the dealer is asked, though the verdict may still come
+QUICKEST_COUP_MS = 3500
 _OVERDRAW, _BUTTON_MISUSED = 2, 3
 _CLEARS_ERRORS = (
     messages.Drawn, messages.Shown, messages.Verdict, messages.Started, messages.Cleared,
@@ -75,7 +76,7 @@ def _drawn(turn: Turn, slot: Slot, card: Card | None) -> None:
     elif _belongs_to_a_later_coup(state, slot):
         _move_on(turn)
     if not turn.state.coup.cards:
-        _begin(turn, slot)
+        _begin(turn, slot, card)
     elif drawn_after(turn.state.coup, slot):
         raise_doubt(turn, doubts.OUT_OF_TURN, f"{place_name(slot)} was drawn out of turn", slot)
     saw(turn, drawn(slot, card))
@@ -121,9 +122,9 @@ def _showing(state: State) -> bool:
     return any("show" in place.readings for place in state.coup.cards.values())
 
 
-def _begin(turn: Turn, slot: Slot | None) -> None:
+def _begin(turn: Turn, slot: Slot | None, card: Card | None = None) -> None:
     """Begin a coup with the draw for `slot`, or with no draw heard at all."""
-    scanner = turn.state.scanner
+    before, scanner = turn.state, turn.state.scanner
     if slot != "player_1":
         shoe.end_burn(turn)
         forgo_betting(turn, "first-card-missed")
@@ -133,8 +134,17 @@ def _begin(turn: Turn, slot: Slot | None) -> None:
     state = turn.state
     if slot is None:
         raise_doubt(turn, doubts.COUP_UNHEARD, "no draw of this coup was heard")
-    elif scanner.lost_before > SLOTS.index(slot) and state.slips.terminals and not state.watching:
+    elif state.slips.terminals and _may_have_missed_a_coup(before, slot, card):
         raise_doubt(turn, doubts.COUP_UNHEARD)
+
+
+def _may_have_missed_a_coup(state: State, slot: Slot, card: Card | None) -> bool:
+    scanner, gap = state.scanner, state.sight.gap
+    if scanner.lost_before > SLOTS.index(slot):
+        return scanner.adrift or not state.watching
+    # With its values withheld, a coup of four cards is nine frames, and the sequence shows no jump.
+    length_ms = gap.until_ms - gap.since_ms if gap and gap.until_ms else 0
+    return scanner.adrift and card is None and length_ms > QUICKEST_COUP_MS
 
 
 def _shown(turn: Turn, slot: Slot, card: Card | None) -> None:
