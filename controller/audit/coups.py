@@ -60,6 +60,7 @@ class Coup:
     seconds: float | None = None  # since the one before ended, if the table ran throughout
     result: Result | None = None
     reason: str = ""  # for its void, or its last correction
+    why: str = ""  # what the person who voided or last corrected it said
     mishaps: list[Mishap] = field(default_factory=list)
     acts: list[Act] = field(default_factory=list)
     corrections: list[Restatement] = field(default_factory=list)
@@ -101,6 +102,7 @@ class Coup:
             **(vars(self.result) if self.result else {}),
             "revision": self.revision,
             "reason": self.reason,
+            "why": self.why,
             "dealer": self.dealer,
             "irregularities": [mishap.reason for mishap in self.mishaps],
             "slips": self.slips,
@@ -250,6 +252,7 @@ class _Tally:
         coup = self._coup(line, begun=True)
         coup.status, coup.result = "result" if result else "void", result
         coup.reason = "" if result else line.fields["reason"]
+        coup.why = step.given.fields.get("why", "") if step.given and not result else ""
         coup.seq, coup.withdrawn = int(line.fields["seq"]), self._trail.is_withdrawn(line.id)
         if self._ended_ms is not None:
             coup.seconds = (step.at.steady_ms - self._ended_ms) / 1000
@@ -265,7 +268,7 @@ class _Tally:
             restated = {part.name: said[part.name] for part in fields(Result)}
             coup.status, coup.result = "result", build(Result, restated)
         by = step.given.fields.get("by", "") if step.given else ""
-        coup.reason = said["reason"]
+        coup.reason = coup.why = said["reason"]
         coup.corrections.append(
             Restatement(_wall_ms(line), said["revision"], by, coup.reason, before, coup.outcome)
         )

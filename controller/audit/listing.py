@@ -30,6 +30,8 @@ def _notes(fields: Mapping[str, Any]) -> list[str]:
     notes = list(dict.fromkeys(fields["irregularities"]))
     if fields["revision"]:
         notes.append(f"corrected: {fields['reason']}")
+    elif fields["why"]:
+        notes.append(f"voided: {fields['why']}")
     elif fields["reason"] and fields["reason"] not in notes:
         notes.append(fields["reason"])
     return [*notes, "withdrawn after a lost tail"] if fields["withdrawn"] else notes

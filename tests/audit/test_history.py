@@ -27,6 +27,15 @@ def test_coups_are_found_by_shoe_dealer_and_time(dealt, cli):
     assert len(cli("history").out.splitlines()) == 20
 
 
+def test_a_void_shows_the_supervisors_words(tmp_path, cli):
+    with Croupier(tmp_path) as table:
+        table.scan(m.Drawn("player_1", "9S"))
+        table.act("void", by="supervisor-1", why="a card fell")
+    assert "voided: a card fell" in cli("history").out
+    [coup] = cli("history", "--json").objects
+    assert (coup["reason"], coup["why"]) == ("supervisor", "a card fell")
+
+
 def test_a_time_is_found_though_the_clock_jumped_back(tmp_path, cli):
     with Croupier(tmp_path) as table:
         table.deal(NATURAL)

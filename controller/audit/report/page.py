@@ -323,7 +323,7 @@ def _story(coup: Coup) -> str:
     if coup.revision:
         parts.append(f"corrected to {coup.outcome}: {coup.reason}")
     elif coup.status == "void":
-        parts.append(f"void ({coup.reason})")
+        parts.append(f"void ({coup.why or coup.reason})")
     elif not coup.finished:
         parts.append(coup.status)
     return "; ".join(parts)
