@@ -47,7 +47,7 @@ class TableViews:
 
 
 def _roads(state: State) -> Json:
-    leading_tie: LeadingTie = "column" if getattr(state, "leading_tie", "") == "column" else "mark"
+    leading_tie: LeadingTie = "column" if state.leading_tie == "column" else "mark"
     return roads_view([vars(outcome) for outcome in state.outcomes], leading_tie)
 
 

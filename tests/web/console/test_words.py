@@ -4,6 +4,7 @@ from typing import get_args
 import pytest
 
 from controller.config.display import LANGUAGES
+from controller.daemon.health import Device
 from controller.game.bets import BETS
 from controller.table.inputs import ActionName
 from controller.words import catalogue
@@ -26,5 +27,6 @@ def test_all_that_the_pages_name_is_in_the_catalogue():
     source = "".join(path.read_text() for path in files if path.suffix != ".css")
     named = set(re.findall(rf'"((?:{kinds})\.[\w-]+)"', source))
     named |= {f"do.{name}" for name in get_args(ActionName)} | {f"bet.{bet}" for bet in BETS}
+    named |= {f"device.{name}" for name in get_args(Device)}
     assert len(named) > 80
     assert named <= catalogue("en").keys()

@@ -37,6 +37,17 @@ def test_names_stay_text_and_the_roads_follow_the_outcome_and_a_correction(serve
     expect(page.locator("#bead_plate .letter")).to_have_count(0)
 
 
+def test_bets_that_outlive_a_restart_are_not_denied(serve, open_page):
+    served = serve({"betting_ms": 20_000})
+    assert served.table.bet(banker=100) == "accepted"
+    served.table.boot(blind_ms=3000)
+    served.table.wait(2)
+    served.show()
+    expect(open_page(served.url + "/scoreboard").locator("#call")).to_have_text("No more bets")
+    served.table.deal(NATURAL)
+    assert served.table.returns == [{"banker": 0}]
+
+
 @pytest.mark.parametrize("size", [(1920, 1080), (1080, 1920)])
 def test_late_in_a_shoe_every_mark_is_shown_or_counted(serve, open_page, size):
     served, random = serve(), Random(5)
