@@ -11,7 +11,7 @@ test: .venv/installed-dev
 	@$(BIN)/python -m compileall -q controller firmware_protocol calibration
 	$(BIN)/pytest -n 4 --dist worksteal
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev lint-js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -34,6 +34,7 @@ soak: .venv/installed-dev
 	$(BIN)/pytest tests/demo/soak_demo.py
 
 .ci/node_modules: .ci/package.json
+	@command -v npm >/dev/null || { echo "make lint needs Node 18 or later, and npm: apt install npm"; exit 1; }
 	npm install --prefix .ci --no-package-lock --no-audit --no-fund
 	@touch $@
 
