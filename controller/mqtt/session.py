@@ -260,7 +260,8 @@ class Session:
             return
         # amqtt hands a newcomer the retained messages of other clients' subscriptions.
         if topic.startswith(self.root):
-            self.messages.append(Message(topic[len(self.root) :], message.payload, message.retain))
+            payload = bytes(message.payload)
+            self.messages.append(Message(topic[len(self.root) :], payload, message.retain))
 
 
 def wait(sessions: Sequence[Session], seconds: float = IDLE_SECONDS) -> None:

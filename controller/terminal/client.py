@@ -1,6 +1,7 @@
 """The client: a terminal's whole side of the conversation, at any number of tables."""
 
 import asyncio
+import logging
 import uuid
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import suppress
@@ -26,6 +27,8 @@ from controller.terminal.updates import (
 )
 
 TICK_SECONDS = 0.1
+
+log = logging.getLogger(__name__)
 
 _REPLY: TypeAdapter[Accepted | Refused | Settlement | Events] = TypeAdapter(
     Annotated[Accepted | Refused | Settlement | Events, Field(discriminator="type")]
@@ -160,7 +163,10 @@ class Terminal:
         elif heard.topic == "event":
             conversation.on_event(read_event(table, from_json(heard.payload)))
         else:
-            conversation.on_reply(_REPLY.validate_json(heard.payload))
+            reply = _REPLY.validate_json(heard.payload)
+            if isinstance(reply, Refused) and reply.reason == "damaged":
+                log.warning("table %r cannot read part of its journal, so events wait", table)
+            conversation.on_reply(reply)
 
     def _read_status(self, heard: Heard) -> None:
         table = heard.table

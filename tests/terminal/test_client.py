@@ -4,7 +4,10 @@ import pytest
 
 from controller.errors import CannotRun
 from controller.terminal import Accepted, Broker, Event, Linked, Settled, Status, Terminal
+from tests.mqtt.test_outbox import Table
+from tests.support.broker import Listener, Mosquitto
 from tests.support.coups import BANKER_WINS, NATURAL
+from tests.support.waiting import wait_for
 from tests.terminal.running import Running
 
 
@@ -34,6 +37,21 @@ def test_it_rides_out_an_outage_and_picks_up_from_its_bookmark(rig):
         assert [(it.settlement.coup, it.change) for it in settled] == [(2, 200), (1, -950)]
         numbers = [event.seq for event in first.heard(Event) + second.heard(Event)]
         assert numbers == list(range(3, rig.listener.wait_events("correction")[0]["seq"] + 1))
+
+
+def test_a_catch_up_that_meets_damage_is_logged_and_asked_again(tmp_path, caplog):
+    with (
+        closing(Table(tmp_path)) as real,
+        closing(Mosquitto(tmp_path).start()) as broker,
+        closing(Listener(broker.port)) as table,
+        closing(Running(Broker(port=broker.port), "a", ["t1"])),
+    ):
+        table.send("state", real.engine.view, retain=True)
+        sync = wait_for(lambda: table.on("terminal/a/request"))[0]
+        table.send("terminal/a/reply", {"id": sync["id"], "type": "refused", "reason": "damaged"})
+        wait_for(lambda: "cannot read part of its journal" in caplog.text)
+        asked = len(table.on("terminal/a/request"))
+        assert wait_for(lambda: table.on("terminal/a/request")[asked:])[0] == sync
 
 
 @pytest.mark.parametrize("name", ["", "a/b", "#", "+", "a\n", "x" * 129])

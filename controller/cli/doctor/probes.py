@@ -97,7 +97,7 @@ def _greet(mqtt: MqttSettings, table: str) -> tuple[ReasonCode | None, dict[str,
         client.subscribe([(topic, 0) for topic in topics])
 
     def on_message(_: Client, __: None, message: MQTTMessage) -> None:
-        kept[message.topic.removeprefix(root)] = message.payload
+        kept[message.topic.removeprefix(root)] = bytes(message.payload)
 
     # A retained message comes before the answer to the next request.
     def on_subscribe(*_: object) -> None:
