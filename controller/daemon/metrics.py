@@ -56,6 +56,7 @@ class Metrics:
         self._phase = gauge("phase", "1 for the table's phase", "phase")
         self._flagged = gauge("flagged_coups", "Flags that wait for a supervisor")
         self._suspect = gauge("suspect_shoe", "1 if a card has come out too often")
+        self._paused = gauge("paused", "1 while the dealer has paused the table")
         self._deaths = counter("worker_deaths", "Threads that died and were restarted", "worker")
         gauge("start_time_seconds", "When the daemon started").set_to_current_time()
         origin = gauge("build_info", "What runs", "table", "release", "commit", "procedure")
@@ -127,6 +128,7 @@ class Metrics:
             self._held_at = (coup, time.monotonic())
         self._flagged.set(table["flagged"])
         self._suspect.set(table["suspect"])
+        self._paused.set(state.paused)
         for device, (status, _) in health.items():
             before = self._statuses.get(device, "none")
             if status == before:

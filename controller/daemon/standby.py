@@ -114,7 +114,10 @@ class Standby:
         Gauge("tableside_standing_by", "1 on a spare", registry=registry).set(1)
         about = "1 if the device is working"
         working = Gauge("tableside_device_ok", about, ["device"], registry=registry)
+        about, labels = "1 for the device's status", ["device", "status"]
+        status = Gauge("tableside_device_status", about, labels, registry=registry)
         for part, condition in self._shown[1].items():
+            status.labels(part, condition.status).set(1)
             working.labels(part).set(condition.status in ("ok", "standing-by"))
         return generate_latest(registry)
 

@@ -10,14 +10,14 @@ _FIRST_PORT = 10_000 + os.getpid() % 44 * 500
 _PORTS = itertools.cycle(range(_FIRST_PORT, _FIRST_PORT + 500))
 
 
-def wait_for(condition, what="a condition", timeout=30):
+def wait_for(condition, what="a condition", timeout=30, pause=0.005):
     """Give the condition's first true value."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         assert time.monotonic() < deadline, (
             f"timed out waiting for {what() if callable(what) else what}"
         )
-        time.sleep(0.005)
+        time.sleep(pause)
     return value
 
 
