@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
+import serial
+from serial.rfc2217 import PortManager
 
 from controller.devices.scanner.link import CHUNK_BYTES, Link
 from controller.errors import CannotRun
@@ -107,3 +109,22 @@ def test_a_fault_in_the_listener_is_not_taken_for_a_lost_link():
     link = Link("loop://", 4800, full_disk, lambda up, detail: link.write(b"x"))
     with pytest.raises(OSError, match="disk full"):
         link.run()
+
+
+def test_an_rfc_2217_server_that_goes_quiet_for_good_is_noticed():
+    def serve(server, dead):
+        with server.accept()[0] as connection, serial.serial_for_url("loop://") as port:
+            manager = PortManager(port, SimpleNamespace(write=connection.sendall))
+            while data := connection.recv(999):
+                if not dead.is_set():
+                    connection.sendall(b"".join(manager.filter(data)))  # an echo
+
+    dead = threading.Event()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=serve, args=(server, dead), daemon=True).start()
+        with linked(f"rfc2217://127.0.0.1:{server.getsockname()[1]}") as link:
+            assert link.next()[0] is True
+            assert link.write(b"x")
+            assert link.next() == b"x"
+            dead.set()
+            assert link.next()[0] is False
