@@ -20,6 +20,7 @@ from controller.daemon.watchdog import Watchdog
 from controller.daemon.workers import Repeating, Worker, Workers
 from controller.journal.lease import Lease, Pulse
 from controller.journal.writer import Journal
+from controller.mqtt.arrivals import Unreadable
 from controller.mqtt.connection import Connection
 from controller.mqtt.intake import Table
 from controller.studio.holder import Holder
@@ -51,6 +52,7 @@ class Daemon:
             inbox.ask,
             self._metrics.text,
             lambda status, detail: inbox.put(Checked("display", Condition(status, detail))),
+            lambda detail: inbox.put(Unreadable(detail)),
         )
         table = Table(
             settings.table.id,

@@ -129,7 +129,8 @@ class Metrics:
         self._flagged.set(table["flagged"])
         self._suspect.set(table["suspect"])
         self._paused.set(state.paused)
-        for device, (status, _) in health.items():
+        for device in {*health, *self._statuses}:
+            status = health[device].status if device in health else "none"
             before = self._statuses.get(device, "none")
             if status == before:
                 continue

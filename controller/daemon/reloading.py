@@ -81,6 +81,10 @@ class Reloader:
                 log.error("the settings have not changed: %s", error)
                 self._announce(None, Condition("refused", "the new file is not valid; see the log"))
                 self._write(refused=str(error))
+            except Exception:  # or every later reload would be ignored, in silence
+                log.exception("the settings have not changed")
+                self._announce(None, Condition("refused", "reloading failed; see the log"))
+                self._write(refused="reloading failed; see the table's log")
 
     def _reload(self, config: Path) -> None:
         new = load(config)

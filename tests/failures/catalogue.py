@@ -19,6 +19,7 @@ from tests.failures.tables import Filmed, InStudio, Lone, Strict
 from tests.support.rig import Rig
 from tests.support.tampering import overwrite
 from tests.support.waiting import wait_for
+from tests.support.web import fetch
 
 
 class Failure(NamedTuple):
@@ -93,8 +94,9 @@ def one_dies(table, name):
 @fails("workers", "crashing", "Workers")
 def one_keeps_dying(table):
     for _ in range(3):
+        opened = table.rig.log.count("scanner ok")
         table.kill_thread("scanner")
-        wait_for(lambda: table.health()["scanner"] == "ok")
+        wait_for(lambda opened=opened: table.rig.log.count("scanner ok") > opened)
     yield
     table.restart()
 
@@ -191,20 +193,24 @@ def is_deleted(table, ending):
     yield path.exists
 
 
-@fails("journal", "damaged", "Journal")
-def has_a_flipped_bit(table):
+@fails("journal", "damaged", "Journal", ways=["a-terminal-meets", "the-console-meets"])
+def has_a_flipped_bit_that(table, way):
     wait_for(table.deal())
+    first = table.rig.listener.events("result")[0]
 
     def flip(old, new):
         with closing(sqlite3.connect(table.journal)) as db, db:
-            query = "UPDATE records SET body = replace(body, ?, ?) WHERE kind = ? AND number = 1"
-            db.execute(query, (old, new, "event"))
+            query = "UPDATE records SET body = replace(body, ?, ?) WHERE kind = 'event' AND number = ?"
+            db.execute(query, (old, new, first["seq"]))
 
-    flip('"seq":1', '"seq":9')
-    assert table.rig.listener.ask({"id": 1, "type": "sync", "after": 0})["reason"] == "damaged"
+    flip("winner", "wiNner")
+    if way == "a-terminal-meets":
+        assert table.rig.listener.ask({"id": 1, "type": "sync", "after": 0})["reason"] == "damaged"
+    else:
+        assert fetch(f"{table.url}/api/coups/{first['shoe']}/{first['coup']}")[0] == 503
     wait_for(table.deal())
     yield
-    flip('"seq":9', '"seq":1')
+    flip("wiNner", "winner")
     table.restart()
 
 

@@ -31,6 +31,7 @@ class Feed:
         self.shown = Shown({}, {})
         self.display = settings.display
         self.on_reconfigure: Callable[[], None] = lambda: None
+        self.on_damage: Callable[[str], None] = lambda _: None  # that a page met in the journal
         self._table, self._scanning, self._soon = settings.table.id, _scanning(settings), soon
         self._beat_at = time.monotonic()
         self._pages: set[asyncio.Event] = set()

@@ -16,7 +16,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from controller import words
 from controller.config import Settings
 from controller.config.display import is_loopback
-from controller.errors import CannotRun
+from controller.errors import CannotRun, Unreadable
 from controller.journal.reader import open_reader
 from controller.web import scoreboard
 from controller.web.common.guard import Refused
@@ -99,7 +99,12 @@ class Views:
     async def _coup(self, request: web.Request) -> web.Response:
         shoe, coup = int(request.match_info["shoe"]), int(request.match_info["coup"])
         path = self._settings.journal.path
-        return web.json_response(await asyncio.to_thread(_as_it_stands, path, shoe, coup))
+        try:
+            return web.json_response(await asyncio.to_thread(_as_it_stands, path, shoe, coup))
+        except CannotRun as error:
+            if isinstance(error, Unreadable):
+                self._feed.on_damage(f"shoe {shoe}, coup {coup} cannot be read")
+            raise Refused("unavailable", "the journal cannot be read") from error
 
     async def _picture(self, request: web.Request) -> web.FileResponse:
         self._actions.member(request)
@@ -153,11 +158,8 @@ def _release() -> int:
 
 def _as_it_stands(journal: Path, shoe: int, coup: int) -> dict[str, Any]:
     """A finished coup, after any corrections."""
-    try:
-        with open_reader(journal) as reader:
-            records = reader.landmarks(shoe, coup)
-    except CannotRun as error:
-        raise Refused("unavailable", "the journal cannot be read") from error
+    with open_reader(journal) as reader:
+        records = reader.landmarks(shoe, coup)
     if not records:
         raise Refused("unknown", "the journal has no such finished coup")
     latest = json.loads(records[-1].body)

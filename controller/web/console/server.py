@@ -26,12 +26,14 @@ class Display:
         ask: Ask,
         metrics: Callable[[], bytes],
         on_health: Callable[[str, str], None],
+        on_damage: Callable[[str], None] = lambda _: None,
     ) -> None:
         self._settings, self._ask = settings, ask
         self._metrics, self._on_health = metrics, on_health
         self._stopped = threading.Event()
         self._task: asyncio.Task[None] | None = None
         self._feed = Feed(settings, self._soon)
+        self._feed.on_damage = on_damage
 
     def run(self) -> None:
         """Until `stop`. After a crash it can be called again."""
