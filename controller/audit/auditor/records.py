@@ -197,10 +197,12 @@ class Auditor:
         else:
             hands = tuple(body["player"]), tuple(body["banker"])
             check_outcome(body, hands)
-        if (records := self._lookup(record.shoe, record.coup)) is not None:
-            slips, seq = slips_at_the_end(records)
+        records = self._lookup(record.shoe, record.coup)
+        slips, seq = slips_at_the_end(records or ())
+        if records is not None:
             must_state(body, {"corrects": seq}, "the coup's ending gives")
-        else:
+        if seq is None:
+            # If the ending went with a lost tail, only the wallet's copy had the slips that stood.
             slips = {}
             for slip in self._given["past"]["slips"]:
                 place(slips, {**slip, "shoe": record.shoe, "coup": record.coup, "line": 0})
