@@ -91,12 +91,18 @@ class Layers:
             self._diverged(difference)
         self.last = record.id
 
-    def finish(self) -> None:
+    def finish(self, *, whole: bool = True) -> None:
+        """Unless the records are `whole`, they end where the next shoe's begin."""
         self._check_settled(self.last + 1)
         try:
-            self._rerun.check_nothing_is_due(self.last + 1)
+            if whole:
+                self._rerun.check_nothing_is_due(self.last + 1)
         except Diverges as difference:
             self._diverged(difference)
+
+    def check_withdrawn(self, stored: set[tuple[int, int]]) -> None:
+        for first, last in sorted(stored ^ set(self.auditor.withdrawn.items())):
+            raise Unsound(f"the `withdrawn` table is altered at records {first} to {last}")
 
     def check_witnesses(self) -> None:
         for head in sorted(self._witnesses.heads):

@@ -119,9 +119,8 @@ class _Walk:
             self._finding.note(f"a backup was restored: {gap}")
 
     def _tables(self, layers: Layers) -> None:
-        stored = {row for row in self._journal.withdrawn().items() if row[1] >= self._start}
-        for first, last in sorted(stored ^ set(layers.auditor.withdrawn.items())):
-            raise Unsound(f"the `withdrawn` table is altered at records {first} to {last}")
+        runs = self._journal.withdrawn().items()
+        layers.check_withdrawn({run for run in runs if run[1] >= self._start})
         if (self._journal.mark("sent") or 0) > layers.last:
             raise Unsound(
                 f"record {layers.last + 1} and all after it are missing: "

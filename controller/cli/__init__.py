@@ -37,6 +37,19 @@ def add_command(app: typer.Typer, package: str, name: str) -> None:
         app.command(name)(command)
 
 
+def _warn_of_repeats(app: typer.Typer, words: list[str]) -> None:
+    """The parser would keep the last value of an option, and drop the others in silence."""
+    given = [word.partition("=")[0] for word in words if word.startswith("--")]
+    if repeated := {flag for flag in given if given.count(flag) > 1}:
+        command = typer.main.get_command(app)
+        for word in words:
+            command = getattr(command, "commands", {}).get(word, command)
+        for option in command.params:
+            if not (option.multiple or getattr(option, "is_flag", False)):
+                for flag in repeated.intersection(option.opts):
+                    print(f"warning: {flag} is repeated; only the last counts", file=sys.stderr)
+
+
 def launch(package: str, summary: str) -> None:
     """Run one of the commands in `package`."""
     names = [
@@ -53,6 +66,7 @@ def launch(package: str, summary: str) -> None:
     app.callback(help=summary)(_options)
     for name in asked or names:
         add_command(app, package, name)
+    _warn_of_repeats(app, sys.argv[1:])
     try:
         app()
     except CannotRun as error:

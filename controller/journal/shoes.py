@@ -72,8 +72,19 @@ class JournalTrail(Trail):
             shoe for shoe, _ in self._archived.values() if shoe.corrects < shoe.shoe
         ]
         self.withdrawn = journal.withdrawn()
-        self.shoes = [*self._archived, *self._live]
+        self.shoes = sorted({*self._archived, *self._live, *self._corrected_after_loss()})
         self.in_play_from = in_play_from(journal, list(self._live.values()))
+
+    def _corrected_after_loss(self) -> Iterator[int]:
+        """A whole shoe may have gone with a lost tail, and have only its corrections here."""
+        if self.withdrawn:
+            with suppress(*FILE_ERRORS):
+                corrections = self.journal.select(f"{LANDMARK} AND type = 'correction'")
+                yield from (one.shoe for one in corrections if isinstance(one.shoe, int))
+            for later in self._correcting:
+                if not self._archived.keys() >= set(range(later.corrects, later.shoe)):
+                    records = self._records(later.shoe)
+                    yield from (one.shoe for one in records if one.type == "correction")
 
     def shoes_within(self, since_ms: float, until_ms: float) -> list[int]:
         dealt = {shoe for shoe in self.shoes if self._may_fall_within(shoe, since_ms, until_ms)}
@@ -95,7 +106,8 @@ class JournalTrail(Trail):
         if shoe in self._archived:
             archived = self._archived[shoe][0]
             return archived.latest_ms >= since_ms and archived.earliest_ms < until_ms
-        stretch = self._live[shoe]
+        if (stretch := self._live.get(shoe)) is None:
+            return False
         query = (
             "SELECT min(at), max(at) FROM (SELECT json_extract(body, '$.at[0]') AS at FROM records "
             "WHERE id BETWEEN ? AND ? AND kind = 'input' AND json_valid(body))"
@@ -146,7 +158,7 @@ class JournalTrail(Trail):
         try:
             if shoe in self._live:
                 yield from self._checked(*self._live[shoe][1:])
-            else:
+            elif shoe in self._archived:
                 archived, previous = self._archived[shoe]
                 yield from unpack(self._folder / file_name(archived), archived, previous)
         except BadArchive as error:

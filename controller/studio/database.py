@@ -38,7 +38,7 @@ from controller.studio.messages import (
 
 _MS_A_RECORD = 1  # a coup with thousands of slips takes longer
 
-_LANDMARKS = {
+LANDMARKS = {
     "carried", "shoe-started", "shoe-ended", "result", "void", "correction", "irregularity",
     "Booted", "Reconfigured",
 }  # fmt: skip
@@ -167,9 +167,9 @@ def _copied(copy: Copy) -> tuple[object, ...]:
     )
 
 
-def landmarks_of(records: Sequence[Record]) -> Iterator[tuple[object, ...]]:
+def landmarks_of(records: Sequence[Record]) -> Iterator[tuple[Any, ...]]:
     for record in records:
-        if record.type in _LANDMARKS:
+        if record.type in LANDMARKS:
             place = None, None
             with suppress(*UNREADABLE):
                 body = json.loads(record.body)

@@ -8,7 +8,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import time
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from controller.journal.records import FIRST_HASH, Record, fits
@@ -17,6 +17,7 @@ from controller.studio.connecting import Connection, one
 from controller.table.entries import timestamp
 
 _BATCH = 5000
+_LOST = Stretch(0, 1, 0)  # a shoe of which only corrections are left
 _LAST_MS = 253_402_300_799_999  # of the year 9999
 
 _COLUMNS = "id, kind, type, shoe, coup, number, key, body, hash"
@@ -24,7 +25,8 @@ _BETWEEN = "FROM tableside.records WHERE table_name = %s AND id BETWEEN %s AND %
 
 # The condition repeats that of an index, to the letter.
 _OUTLINE = """SELECT id, type, shoe, time FROM tableside.landmarks WHERE table_name = %s
-    AND type IN ('carried', 'shoe-started', 'Booted', 'Reconfigured') AND id <= %s ORDER BY id"""
+    AND type IN ('carried', 'shoe-started', 'correction', 'Booted', 'Reconfigured')
+    AND id <= %s ORDER BY id"""
 
 # Each record comes with the hash before it. One that follows a gap is sent, to fail its check.
 _SIFTED = f"""
@@ -77,7 +79,11 @@ class StudioTrail(Trail):
             shoe: Stretch(shoe, 1 if first == carried[0][1] else first, after - 1)
             for (shoe, first), (_, after) in pairwise([*carried, (0, self.last_id + 1)])
         }
-        self.shoes = list(self.stretches)
+        self._corrections: dict[int, list[int]] = {}
+        for at, kind, shoe, _ in outline:
+            if kind == "correction":
+                self._corrections.setdefault(shoe, []).append(at)
+        self.shoes = sorted({*self.stretches, *self._corrections})
         self._began = {shoe: when for _, kind, shoe, when in outline if kind == "shoe-started"}
         self._starts = [at for at, kind, _, _ in outline if kind in STARTS]
 
@@ -96,17 +102,17 @@ class StudioTrail(Trail):
             AND time >= %s AND time < %s AND (%s OR type != 'correction')"""
         found = {shoe for (shoe,) in self._rows(query, since, until, corrected)}
         # A coup that never ended has no landmark.
-        return [
+        found.update(
             shoe
-            for shoe, after in pairwise([*self.shoes, 0])
-            if shoe in found
-            or (
+            for shoe, after in pairwise([*self.stretches, 0])
+            if (
                 (self._began.get(shoe) or "") < until and (self._began.get(after) or until) >= since
             )
-        ]
+        )
+        return [shoe for shoe in self.shoes if shoe in found]
 
     def steps(self, shoe: int, detail: Detail = "all") -> Iterator[Step]:
-        _, first, last = self.stretches[shoe]
+        _, first, last = self.stretches.get(shoe, _LOST)
         if detail == "all":
             yield from self._steps(self._checked(first, last))
         else:
@@ -114,15 +120,13 @@ class StudioTrail(Trail):
             lost = any(a <= last and b >= first for a, b in self.withdrawn.items())
             types = _TOTALS + ["slip"] * (lost or detail == "ledger")
             yield from self._steps(self._sound(self._rows(_SIFTED, first - 1, last, first, types)))
-        query = """SELECT id FROM tableside.landmarks WHERE table_name = %s AND shoe = %s
-            AND type = 'correction' AND id > %s AND id <= %s ORDER BY id"""
-        for (correction,) in self._rows(query, shoe, last, self.last_id):
+        for correction in (at for at in self._corrections.get(shoe, ()) if at > last):
             cause = self.input_before(correction)
             steps = self._steps(self._checked(cause.id if cause else correction, self.last_id))
-            yield from correcting([next(steps)], shoe)
+            yield from correcting(islice(steps, 1), shoe)
 
     def starts(self, shoe: int) -> Iterator[Step]:
-        _, first, last = self.stretches[shoe]
+        _, first, last = self.stretches.get(shoe, _LOST)
         for at in self._starts[bisect_left(self._starts, first) : bisect_right(self._starts, last)]:
             yield from self._steps(self._checked(at, at))
 
@@ -145,11 +149,10 @@ class StudioTrail(Trail):
                 return inputs[-1]
         return None
 
-    def landmarks(self, first: int, last: int, shoe: int) -> list[tuple[Any, ...]]:
-        """Those of that shoe among these records, as `landmarks_of` gives them."""
+    def landmarks(self, first: int, last: int) -> list[tuple[Any, ...]]:
         query = """SELECT id, type, shoe, coup, round, time FROM tableside.landmarks
-            WHERE table_name = %s AND shoe = %s AND id BETWEEN %s AND %s"""
-        return self._rows(query, shoe, first, last)
+            WHERE table_name = %s AND id BETWEEN %s AND %s"""
+        return self._rows(query, first, last)
 
     def _checked(self, first: int, last: int) -> Iterator[Record]:
         previous = self.hash_before(first)

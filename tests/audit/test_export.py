@@ -81,3 +81,31 @@ def test_a_bad_destination_loses_nothing(dealt, cli, name, message):
     assert ran.status == 2
     assert message in ran.err
     assert cli("verify").status == 0
+
+
+def test_no_repeated_option_is_dropped_in_silence(dealt, cli):
+    (dealt.parent / "other").mkdir()
+    with Croupier(dealt.parent / "other", table={"id": "t2"}) as table:
+        table.deal(TIE)
+    ran = cli("export", "--json", "--config", "table.toml", "--config", table.config)
+    assert ([coup["table"] for coup in ran.objects], ran.err) == (["t1"] * 19 + ["t2"], "")
+    assert (
+        "for table t1"
+        in cli("export", "--config", "table.toml", "--config", dealt.with_suffix(".toml")).err
+    )
+    assert "--shoe is repeated" in cli("export", "--shoe", 1, "--shoe=2").err
+
+
+def test_the_ledger_has_what_a_wallet_was_sent_and_no_more(tmp_path, cli):
+    with Croupier(tmp_path, table={"early_card": "return", "betting_seconds": 60}) as table:
+        table.bet("=1+1", tie=100)
+        table.deal(TIE)  # early, so the slip goes back
+        sound = table.journal.last_id
+        table.bet(tie=200)
+        table.lose_tail(sound)
+    rows = list(csv.DictReader(cli("export", "--ledger").out.splitlines()))
+    columns = ("type", "terminal", "cause", "turnover", "to_player")
+    assert [[row[name] for name in columns] for row in rows] == [
+        ["slip", "'=1+1", "", "0", "-100"],
+        ["settlement", "'=1+1", "returned", "0", "100"],
+    ]

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from controller.audit.report.hands import card_name
 from controller.game.felt import Box, Felt
 from controller.table.inputs import CameraChanged, Tick
 from firmware_protocol import messages as m
@@ -105,13 +106,15 @@ def secrets_of(path):
     telling = [json.loads(body) for body in inputs if any(f'"{card}"' in body for card in HIDDEN)]
     assert telling
     carriers = [body[name] for body in telling for name in ("raw", "picture") if body.get(name)]
-    return re.compile("|".join([*(rf"\b{card}\b" for card in HIDDEN), *carriers]))
+    names = [*(rf"\b{card}\b" for card in HIDDEN), *map(card_name, HIDDEN)]
+    return re.compile("|".join([*names, *carriers]))
 
 
 def all_that_readers_say(cli, folder):
     said = [cli("history"), cli("history", "--json"), cli("export"), cli("verify"), cli("report")]
     for shoe, coup in ((1, 1), (1, 2), (2, 1)):
         said.append(cli("history", "--json", "--shoe", shoe, "--coup", coup))
+        said.append(cli("report", "--shoe", shoe, "--coup", coup, "--terminal", "term-1"))
     reports = [report.read_text() for report in folder.glob("*.html")]
     return "\n".join([*(ran.out + ran.err for ran in said), *reports])
 

@@ -1,6 +1,8 @@
 import pytest
 
 from controller.game.felt import Box, Felt
+from controller.release import release
+from controller.table import PROCEDURE
 from controller.table.inputs import Booted, CameraChanged, Tick
 from firmware_protocol import messages as m
 from tests.support.coups import BANKER_WINS, NATURAL, TIE
@@ -105,11 +107,12 @@ def test_changes_of_settings_are_listed_without_their_secrets(tmp_path, cli):
         return {"table": {"decks": decks}, "camera": camera, "staff": [{"pin_hash": secret}]}
 
     with Croupier(tmp_path) as table:
-        for given in (settings(8, "first"), settings(8, "first"), settings(6, "second")):
+        for given in (settings(8, "first"), settings(8, "first"), settings(6, "hunter2")):
             table.take(Booted(table.state.rules, 0, given))
         table.deal(NATURAL)
-    start, change = cli("history", "--settings", "--json").objects
+    start, _, change = cli("history", "--settings", "--json").objects
     assert start["changes"]["table.decks"] == [None, 8]
+    assert (start["release"], start["procedure"]) == (release(), PROCEDURE)
     assert change["changes"] == {
         "table.decks": [8, 6],
         "camera.source": ["rtsp://...@camera/1?..."] * 2,
@@ -117,7 +120,7 @@ def test_changes_of_settings_are_listed_without_their_secrets(tmp_path, cli):
     }
     said = cli("history", "--settings").out + cli("history", "--coup", 1).out
     assert "table.decks: 8 -> 6" in said
-    assert "second" not in said
+    assert "hunter2" not in said
 
 
 def test_unfinished_coups_say_what_became_of_them(tmp_path, cli):

@@ -7,9 +7,11 @@ from controller.audit.report.figures import Figures
 from controller.game.cards import DECK
 from controller.game.tableau import hands_of, lay_out
 from controller.table.hands import result_of
+from firmware_protocol import messages as m
 from tests.support.browser import launch
-from tests.support.coups import NATURAL, TIE
+from tests.support.coups import NATURAL, TIE, shoe_messages
 from tests.support.journals import Croupier
+from tests.support.pages import Page, assert_prints_whole
 
 MARKUP = '<img src="x.png"><script>document.title="run"</script>'
 
@@ -51,6 +53,11 @@ def test_the_page_stands_alone_and_keeps_text_as_text(dealt, cli):
         assert page.locator("svg[role=img]").count() == 3
         names, values = (page.locator(tag).all_inner_texts() for tag in ("dt", "dd"))
         rows = page.locator("section:has(h2:text('Mishaps by dealer')) tbody tr").all_inner_texts()
+        assert page.locator("aside:visible").count() == 0
+        page.locator("section:has(h2:text('Each mishap')) a").nth(2).click()
+        coup = page.locator("aside:visible").inner_text()
+    assert "shoe 1, coup 4" in coup
+    assert "supervisor-1\tvoid\ta card fell" in coup
     assert {"Coups": "20", "Void": "3", "Corrected": "4"}.items() <= set(
         zip(names, values, strict=True)
     )
@@ -60,6 +67,33 @@ def test_the_page_stands_alone_and_keeps_text_as_text(dealt, cli):
         ["dealer-2", "3"],
         ["dealer-3", "3"],
     ]
+
+
+def test_a_held_coup_is_counted_as_a_coup(tmp_path, cli):
+    with Croupier(tmp_path) as table:
+        table.deal(TIE)
+        table.correct(1, 1, NATURAL)
+        table.scan(*shoe_messages(NATURAL)[:-1], m.Verdict("tie"))
+    assert cli("report", "r.html").status == 0
+    (row,) = Page("r.html").rows("Mishaps by dealer")
+    assert (row[1], row[3], row[4]) == ("2", "2", "100.0")
+
+
+def test_long_names_and_large_sums_print_whole(tmp_path, cli):
+    limits = {"banker": [100, 10**11]}
+    with Croupier(tmp_path, bets={"limits": limits}, display={"currency": "HK$"}) as table:
+        for name in ("Maria Guadalupe de los Santos", "W" * 64, "Alexandria Featherstonehaugh"):
+            table.act("handover", dealer=name)
+            table.bet("terminal-" * 7, banker=10**11)
+            table.deal(NATURAL)
+        table.wait(86_400)
+        table.correct(1, 1, TIE, why="w" * 200, by="W" * 64)
+    assert cli("report", "r.html").status == 0
+    assert Page("r.html").rows("Shoes")[0][-2:] == ["3,000,000,000.00", "2,000,000,000.00"]
+    with launch() as browser:
+        page = browser.new_page()
+        page.goto((tmp_path / "r.html").as_uri())
+        assert_prints_whole(page)
 
 
 def test_the_default_is_the_last_eight_hours_of_play(tmp_path, cli):

@@ -11,11 +11,12 @@ from tests.support.journals import Croupier
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch, capsys):
-    """Runs a command in this process, on the table in `tmp_path`."""
+    """Runs a command in this process, on the table in `tmp_path` unless told another."""
     monkeypatch.chdir(tmp_path)
 
     def run(command, *arguments):
-        config = [] if command == "replay" else ["--config", "table.toml"]
+        elsewhere = command in ("replay", "studio") or {"--studio", "--config"} & {*arguments}
+        config = [] if elsewhere else ["--config", "table.toml"]
         return run_main(main, monkeypatch, capsys, "tableside", command, *config, *arguments)
 
     return run

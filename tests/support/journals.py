@@ -50,8 +50,6 @@ class Croupier:
     With `keep_settings`, the folder's own settings file is used instead.
     """
 
-    journalled_settings = None
-
     def __init__(self, folder, seed=1, keep_settings=False, **sections):
         document = {
             "table": {"id": "t1", "betting_seconds": 0, "result_seconds": 0},
@@ -107,7 +105,7 @@ class Croupier:
 
     def boot(self):
         origin = (release(), None, PROCEDURE, self.settings.table.id, secrets.token_hex(8))
-        booted = Booted(self.settings.rules(), 1000, self.journalled_settings, *origin)
+        booted = Booted(self.settings.rules(), 1000, self.settings.model_dump(mode="json"), *origin)
         self.take(booted, *[LinkChanged(up=True)] * bool(self.encoder))
 
     def scan(self, *messages):

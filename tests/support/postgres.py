@@ -12,6 +12,9 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from controller.config import load
+from controller.config.sections import StudioSettings
+from controller.studio.joining import join
 from controller.studio.schema import upgrade
 from tests.support.waiting import free_port, wait_for
 
@@ -24,6 +27,11 @@ def _program(name):
     if not found[-1]:
         pytest.skip("PostgreSQL is not installed: sudo apt-get install postgresql")
     return found[-1]
+
+
+def join_studio(config, url):
+    """Copy a stopped table's journal into that studio."""
+    join(load(config).model_copy(update={"studio": StudioSettings(database=url)}))
 
 
 class Postgres:

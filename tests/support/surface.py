@@ -69,7 +69,9 @@ def messages():
         if "channels" in document:
             yield from (f"topic {each['address']}" for each in document["channels"].values())
         else:
-            yield from _fields(f"message {Path(file).stem}", document, document.get("definitions", {}))
+            yield from _fields(
+                f"message {Path(file).stem}", document, document.get("definitions", {})
+            )
 
 
 def _fields(line, schema, named):

@@ -5,6 +5,7 @@ import typer
 
 from controller.audit import options
 from controller.config import load
+from controller.journal.picture_copies import beside, copy_pictures
 from controller.journal.restoring import restore_backup
 
 
@@ -36,3 +37,8 @@ def restore(
         lines.append(f"archived shoes that were not found with it: {done.missing_archives}")
     for line in lines:
         print(options.printable(line))
+    copied = copy_pictures(settings.journal.path, beside(done.backup), settings.camera.pictures)
+    if copied.pictures:
+        print(f"pictures brought back: {copied.pictures:,}")
+    if copied.altered:
+        print(f"pictures left out, as they do not match their hashes: {len(copied.altered):,}")

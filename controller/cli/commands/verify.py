@@ -1,18 +1,31 @@
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from controller.audit import options
+from controller.audit.layers import Finding
+from controller.audit.sources import open_sources, settings_of
 from controller.audit.verification import verify_journal
-from controller.config import load
 from controller.errors import CannotRun
 from controller.journal.records import to_json
 
+_PICTURES = {
+    "sound": "match their hashes",
+    "unchecked": "have no hash",
+    "aged_out": "have aged out",
+    "missing": "are missing",
+    "altered": "are altered",
+}
+
 
 def verify(
-    config: options.Config,
+    config: options.Configs = None,
+    studio: options.Studio = None,
+    table: options.Tables = None,
+    day: options.Day = None,
     events: Annotated[
         list[Path] | None, typer.Option(help="Events kept elsewhere, one a line, to compare.")
     ] = None,
@@ -21,37 +34,66 @@ def verify(
     ] = None,
     archives: Annotated[bool, typer.Option(help="Check archived shoes too.")] = True,
     pictures: Annotated[bool, typer.Option(help="Check the camera's pictures too.")] = True,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    picture_folder: options.PictureFolder = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a table.")] = False,
 ) -> None:
-    """Check the journal's hash chain, and run its inputs through the table again."""
-    settings, heads = load(config), [given.strip().lower() for given in head or ()]
+    """Check that a journal is whole, and that each result and payout follows from its cards."""
+    heads, events = [given.strip().lower() for given in head or ()], events or []
     for given in heads:
         if not re.fullmatch("[0-9a-f]{64}", given):
             raise CannotRun(f"--head {given!r} is not a chain head, which has 64 hex digits")
-    path = settings.journal.path
+    tables = settings_of(config, studio, table).values()
+    names, span = [each.table.id for each in tables], None
+    if studio is not None:
+        with open_sources(None, studio, table) as sources:
+            names = [trail.table for trail in sources.trails]
+            span = options.selection(sources.days, day=day)[1:3] if day else None
+    elif day:
+        raise CannotRun("--day needs --studio; for a quick check of one table, use --no-archives")
+    if (events or heads or picture_folder) and len(names) > 1:
+        raise CannotRun("--events, --head and --picture-folder are for one table; add --table")
     with options.progress_bar("Verifying") as progress:
-        found = verify_journal(
-            path,
-            settings.table.id,
-            heads=heads,
-            events=events or (),
-            archives=archives,
-            pictures=settings.camera.pictures if pictures else None,
-            progress=progress,
-        )
+        found = {
+            str(each.journal.path): verify_journal(
+                each.journal.path,
+                each.table.id,
+                heads=heads,
+                events=events,
+                archives=archives,
+                pictures=(picture_folder or each.camera.pictures) if pictures else None,
+                progress=progress,
+            )
+            for each in tables
+        }
+        if studio is not None:
+            from controller.audit.studio_verification import verify_tables  # needs the driver
+
+            folder = picture_folder if pictures else None
+            checked = verify_tables(studio, names, span, heads, events, folder, progress)
+            found = {f"table {finding.table}": finding for finding in checked}
+    for name, finding in found.items():
+        ok = {"ok": finding.problem is None}
+        for line in [to_json(ok | vars(finding))] if as_json else _told(name, finding, len(heads)):
+            print(options.printable(line))
+    failed = [finding.table for finding in found.values() if finding.problem]
+    if len(found) > 1 and not as_json:
+        summary = f"tables that FAIL: {', '.join(failed)}" if failed else "every table is sound"
+        print(options.printable(summary))
+    raise typer.Exit(1 if failed else 0)
+
+
+def _told(name: str, found: Finding, heads: int) -> Iterator[str]:
     counts = f"{found.records:,} records, {found.shoes:,} shoes, {found.coups:,} coups"
-    lines = [f"note: {note}" for note in found.notes]
-    if as_json:
-        lines = [to_json({"ok": found.problem is None, **vars(found)})]
-    elif found.problem:
-        lines += [f"{path} FAILS: {found.problem}", f"checked before that: {counts}"]
-    else:
-        lines.append(f"{path} is sound: {counts}, to seq {found.seq}")
-        lines.append(f"{found.audited:,} shoes were audited, and {found.rerun:,} of them rerun")
-        if events or heads:
-            lines.append(f"it agrees with {found.kept_events:,} kept events and {len(heads)} heads")
-        if found.head:
-            lines.append(f"head: {found.head}")
-    for line in lines:
-        print(options.printable(line))
-    raise typer.Exit(1 if found.problem else 0)
+    yield from (f"note: {note}" for note in found.notes)
+    if found.problem:
+        yield f"{name} FAILS: {found.problem}"
+        yield f"checked: {counts}"
+        return
+    yield f"{name} is sound: {counts}, to seq {found.seq}"
+    yield f"{found.audited:,} shoes were audited, and {found.rerun:,} of them rerun"
+    if pictures := [f"{n:,} {_PICTURES[kind]}" for kind, n in (found.pictures or {}).items() if n]:
+        yield f"pictures: {', '.join(pictures)}"
+    if found.kept_events or heads:
+        yield f"it agrees with {found.kept_events:,} kept events and {heads} heads"
+    if found.head:
+        yield f"head: {found.head}"

@@ -51,11 +51,11 @@ CREATE TABLE stored_landmarks (
     coup bigint NOT NULL,
     round text,
     time text COLLATE "C",
-    PRIMARY KEY (table_name, shoe, coup, id)
+    PRIMARY KEY (table_name, id)
 );
 CREATE INDEX ON stored_landmarks (table_name, time);
 CREATE INDEX ON stored_landmarks (table_name, id)
-    WHERE type IN ('carried', 'shoe-started', 'Booted', 'Reconfigured');
+    WHERE type IN ('carried', 'shoe-started', 'correction', 'Booted', 'Reconfigured');
 CREATE INDEX ON stored_landmarks (round);
 
 CREATE TABLE stored_withdrawn (
