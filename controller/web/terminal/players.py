@@ -1,4 +1,7 @@
-"""Who is asking. The wallet vouches for a token at each bet, so one that expires stops at once."""
+"""Who is asking. The wallet vouches for a token at each bet, so one that expires stops at once.
+
+In a rush that would double the wallet's work, so then its word is good for a minute.
+"""
 
 import time
 from collections import OrderedDict
@@ -12,13 +15,15 @@ LONGEST_TOKEN = 4096
 MOST_TOKENS = 20_000
 REQUESTS_PER_SECOND = 20  # of one player
 REFUSALS_PER_SECOND = 50  # of tokens, to one address
+RUSH_CALLS = 4  # about tokens, that the wallet has yet to answer
+TRUST_SECONDS = 60
 GRACE_SECONDS = 300  # while the wallet is away, a token that it knew can still lower a stake
 
 
 class Player(NamedTuple):
     seat: int
     currency: str | None  # play money has none
-    vouched: bool  # by the wallet, just now
+    vouched: bool  # by the wallet, lately enough to take a stake
 
 
 class Shut(Exception):
@@ -32,6 +37,7 @@ class Players:
         self._known: OrderedDict[str, tuple[Player, float]] = OrderedDict()
         self._requests = Allowance(REQUESTS_PER_SECOND)
         self._refusals = Allowance(REFUSALS_PER_SECOND)
+        self._calls = 0
 
     async def admit(self, token: str, address: str) -> Player:
         """Raises `Shut`."""
@@ -45,7 +51,10 @@ class Players:
             allowed = self._refusals.spend(address, now, cost=0)
         if not allowed:
             raise Shut("rate")
+        if known and self._calls >= RUSH_CALLS and now - since < TRUST_SECONDS:
+            return known
         before = known and cashier.balances.get(known.seat)
+        self._calls += 1
         try:
             account = await self._wallet.authenticate(token)
         except NoAnswer as error:
@@ -53,6 +62,8 @@ class Players:
             if known and now - since < GRACE_SECONDS:
                 return known._replace(vouched=False)
             raise Shut("wallet") from None
+        finally:
+            self._calls -= 1
         self._known.pop(token, None)
         if account is None:
             self._refusals.spend(address, time.monotonic())

@@ -14,25 +14,26 @@ from tests.terminal.running import Loop
 
 
 class Casino:
-    def __init__(self, folder, players, flags=(), **settings):
+    def __init__(self, folder, players, **settings):
         self.folder, self.port, self.process = folder, free_port(), None
         self.url, self.books = f"http://127.0.0.1:{self.port}", folder / "books.db"
         self._stack = ExitStack()
         self.bank = Bank(players)
         self.front = Front(self.bank)
-        self.wallet = self._stack.enter_context(closing(Loop())).serve(self.front.app)
+        self.loop = self._stack.enter_context(closing(Loop()))
+        self.wallet = self.loop.serve(self.front.app)
         self.table = self._stack.enter_context(closing(Rig(folder)))
         self.table.start(**{"display": {"currency": "€", "currency_code": "EUR"}} | settings)
-        self.command = [
+
+    def start(self, *flags):
+        command = [
             *(*TABLESIDE, "terminal", "--name", "web", "--port", str(self.table.broker.port)),
             *("--wallet", self.wallet, "--books", self.books, "--page-port", str(self.port)),
             *flags,
         ]
-
-    def start(self):
         with (self.folder / "terminal.log").open("a") as log:
             env = os.environ | {"TABLESIDE_WALLET_SECRET": SECRET}
-            self.process = subprocess.Popen(self.command, stderr=log, env=env)
+            self.process = subprocess.Popen(command, stderr=log, env=env)
 
         def ready():
             assert self.process.poll() is None, self.log
