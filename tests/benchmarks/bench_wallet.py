@@ -19,20 +19,21 @@ from pathlib import Path
 
 from aiohttp import web
 
+from controller.journal.reader import open_reader
 from controller.terminal import Broker, Terminal
 from controller.terminal.money.wallet import HttpWallet, Transfer
 from tests.benchmarks.bench_terminals import NEVER, heading, report
 from tests.mqtt.floor import Probe
-from tests.support.coups import shoe_messages, shuffled_coups
+from tests.support.coups import shuffled_coups
 from tests.support.waiting import free_port, is_listening, wait_for
-from tests.support.wallet import SECRET
+from tests.support.wallet import SECRET, START, due_by_the_ledger
 from tests.web.terminal.casino import Casino
 
 PLAYERS = 1000
 ROUNDS = 3
 WALLET_SECONDS = 0.05
 SPARE_SECONDS = 0.25  # the last player leaves the time that an answer is meant to take
-STAKE, PROFIT = 1000, 950
+STAKE = 1000
 SETTINGS = {
     "table": {"betting_seconds": 3, "result_seconds": 0},
     "bets": {"seats": PLAYERS},
@@ -170,28 +171,35 @@ async def rush(players, state):
 
 
 async def play(casino, relay_port):
-    accepted, paid, balances = defaultdict(list), [], casino.bank.balances
-    wins = (it for it in shuffled_coups(1, 70) if shoe_messages(it)[-1].winner == "banker")
+    accepted, paid, coups = defaultdict(list), [], shuffled_coups(1, 70)
     for turn, case in enumerate([*CASES] * ROUNDS):
         port = relay_port if case == "relay" else casino.port
         players = await gather_players(casino, case, port, turn)
         # Betting opens when this coup ends, with everyone ready.
-        await asyncio.to_thread(casino.deal, next(wins))
+        await asyncio.to_thread(casino.deal, next(coups))
         await asyncio.to_thread(casino.open_coup)
-        before = sum(balances.values())
         times = await rush(players, casino.table.listener.state)
         accepted[case] += times
         await asyncio.sleep(0.5)
-        due, dealt = before + PROFIT * (PLAYERS - times.count(NEVER)), time.monotonic()
-        await asyncio.to_thread(casino.deal, next(wins))
+        dealt = time.monotonic()
+        await asyncio.to_thread(casino.deal, next(coups))
         if case != "relay":
-            while sum(balances.values()) != due:
-                assert time.monotonic() < dealt + 60, "money was not conserved"
-                await asyncio.sleep(0.01)
+            while await asyncio.to_thread(casino.metric, "waiting"):
+                assert time.monotonic() < dealt + 30, casino.log + casino.table.log
+                await asyncio.sleep(0.25)
             paid.append(time.monotonic() - dealt)
         for player in players:
             player.leave()
     return accepted, paid
+
+
+def check_conserved(casino):
+    with open_reader(casino.folder / "table.db") as journal:
+        lines = [json.loads(line.body) for line in journal.numbered("ledger", 0, 10**6)]
+    due = due_by_the_ledger(line for line in lines if line["terminal"] == "web")
+    moved = [casino.bank.balances[f"web-{number}"] - START for number in range(PLAYERS)]
+    assert sorted(filter(None, moved)) == sorted(filter(None, due.values()))
+    assert casino.bank.complaints == []
 
 
 def main():
@@ -214,6 +222,7 @@ def main():
             accepted, paid = casino.loop.start(play(casino, port)).result()
         finally:
             relay.kill()
+        check_conserved(casino)
     heading(f"{PLAYERS:,} players: a slip is accepted")
     for case, name in CASES.items():
         report(name, accepted[case], case != "relay" and accepted["relay"])

@@ -52,9 +52,9 @@ class Cashier:
         changed: Callable[[int, int | None], None],
     ) -> None:
         self.books, self.terminal, self._changed = books, terminal, changed
-        self.transfers = Transfers(books, wallet, self._spawn, self.note_balance)
+        self.transfers = Transfers(books, wallet, self._spawn, changed)
         self.states: dict[str, State] = {}  # each only once its table's bookmark is in the books
-        self.balances: dict[int, int] = {}
+        self.balances = self.transfers.balances
         self.answers: Counter[str] = Counter()
         self.strays = 0
         self._marks = books.bookmarks()
@@ -93,10 +93,10 @@ class Cashier:
     def known_tables(self) -> Collection[str]:
         return self._marks.keys()
 
-    def note_balance(self, seat: int, balance: int, slip: int | None = None) -> None:
-        if slip or self.balances.get(seat) != balance:
+    def note_balance(self, seat: int, balance: int) -> None:
+        if self.balances.get(seat) != balance:
             self.balances[seat] = balance
-            self._changed(seat, slip)
+            self._changed(seat, None)
 
     # From the player
 

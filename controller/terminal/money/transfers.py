@@ -26,10 +26,11 @@ class Transfers:
         books: Books,
         wallet: Wallet,
         spawn: Spawn,
-        told: Callable[[int, int, int | None], None],
+        paid: Callable[[int, int], None],
     ) -> None:
-        """`told` gets a seat, the balance that the wallet has just given, and any slip paid."""
-        self._books, self._wallet, self._spawn, self._told = books, wallet, spawn, told
+        """`paid` gets a seat and its slip, when something that the slip owed has landed."""
+        self._books, self._wallet, self._spawn, self._paid = books, wallet, spawn, paid
+        self.balances: dict[int, int] = {}  # by seat, as the wallet last gave them
         self._paying: dict[int, asyncio.Task[None]] = {}
         self._room = asyncio.Semaphore(OWED_AT_ONCE)
         self.failures = 0
@@ -50,7 +51,7 @@ class Transfers:
                         continue
                     if balance is None:
                         return "funds" if tries else "declined"
-                    self._told(slip.seat, balance, None)
+                    self.balances[slip.seat] = balance
                     return "taken"
         self.complain(f"/debit had no good answer in {DEBIT_SECONDS} s, so a bet was refused")
         return "wallet"
@@ -76,7 +77,8 @@ class Transfers:
             else:
                 books.landed(slip.id, transfer)
                 if balance is not None:
-                    self._told(slip.seat, balance, slip.id)
+                    self.balances[slip.seat] = balance
+                self._paid(slip.seat, slip.id)
         del self._paying[slip.id]
         await books.storage.saved()
 

@@ -16,7 +16,7 @@ from controller.terminal.updates import Changed, Linked, Status, Update
 from controller.web.common.views import Json, TableViews
 from controller.web.terminal.players import LONGEST_TOKEN, Player, Shut
 
-BEAT_SECONDS = 2
+BEAT_SECONDS = 4  # the longest that a page goes with no news
 GREETING_SECONDS = 5
 VOUCH_SECONDS = 30  # which also brings in what the player has paid in or spent elsewhere
 RETRY_SECONDS = 4
@@ -62,7 +62,8 @@ class Feed:
         if isinstance(update, Linked) or (
             isinstance(update, Changed | Status) and self._refresh(update.table)
         ):
-            self._wake_all()
+            for page in self._pages:
+                page.woken.set()
 
     def changed(self, seat: int, slip: int | None) -> None:
         for page in self._seats.get(seat, ()):
@@ -70,17 +71,8 @@ class Feed:
                 page.slips.add(slip)
             page.woken.set()
 
-    async def beat(self) -> None:
-        while True:
-            await asyncio.sleep(BEAT_SECONDS)
-            self._wake_all()
-
     async def close(self) -> None:
         await asyncio.gather(*(it.socket.close(code=WSCloseCode.GOING_AWAY) for it in self._pages))
-
-    def _wake_all(self) -> None:
-        for page in self._pages:
-            page.woken.set()
 
     def _refresh(self, table: str) -> bool:
         view, old = self._source.table(table), self._views.get(table)
@@ -146,9 +138,10 @@ class Feed:
                 page.shut = None if page.player else "busy"
             page.woken.set()
             pause = VOUCH_SECONDS if page.player else RETRY_SECONDS
-            await asyncio.sleep(pause * random.uniform(0.5, 1))
+            await asyncio.sleep(_about(pause))
 
     async def _push(self, page: _Page) -> None:
+        loop = asyncio.get_running_loop()
         with suppress(ConnectionError):
             while await page.woken.wait():
                 page.woken.clear()
@@ -157,6 +150,9 @@ class Feed:
                 await page.socket.send_frame(to_json(news), WSMsgType.TEXT)
                 if page.shut == "token":
                     await page.socket.close()
+                beat = loop.call_later(_about(BEAT_SECONDS), page.woken.set)
+                await page.woken.wait()
+                beat.cancel()
 
     def _news(self, page: _Page, player: Player) -> Json:
         cashier, seat = self._cashier, player.seat
@@ -188,3 +184,8 @@ class Feed:
         if sent and sent["roads"] is view["roads"]:
             del news["roads"]
         return news
+
+
+def _about(most_seconds: float) -> float:
+    """Pages that all fell due together would hold up the bets."""
+    return most_seconds * random.uniform(0.5, 1)

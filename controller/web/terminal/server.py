@@ -138,14 +138,11 @@ class _Service:
 
     async def _work(self, failure: asyncio.Future[BaseException]) -> None:
         keep_seconds = DAY_SECONDS * (self._real.keep_days if self._real else PLAY_DAYS)
-        beating = asyncio.create_task(self.feed.beat())
         try:
             await self._cashier.run(self._take, keep_seconds)
         except ExceptionGroup as errors:
             log.critical("the terminal cannot go on", exc_info=errors.exceptions[0])
             failure.set_result(errors.exceptions[0])
-        finally:
-            beating.cancel()
 
     def _take(self, update: Update) -> None:
         self.feed.take(update)

@@ -1,6 +1,7 @@
 """Running the terminal as a command, or as a service of systemd."""
 
 import asyncio
+import gc
 import resource
 import sys
 from contextlib import suppress
@@ -14,6 +15,7 @@ from controller.web.terminal.server import FAILURE
 
 MOST_FILES = 65_536
 WATCHDOG_SECONDS = 1
+GC_THRESHOLDS = (10_000, 1, 50)  # short collections of young objects, and few full ones
 
 
 async def serve(app: web.Application, host: str, port: int) -> None:
@@ -22,6 +24,7 @@ async def serve(app: web.Application, host: str, port: int) -> None:
     stop, systemd = stop_signal(), WatchDog()
     listener = listen(port, advice="check --page-host, or choose another --page-port", host=host)
     async with serving(app, listener, shutdown_seconds=1) as address:
+        _collect_less()
         print(f"open {address}", file=sys.stderr, flush=True)
         with suppress(OSError):
             systemd.ready()
@@ -33,6 +36,12 @@ async def serve(app: web.Application, host: str, port: int) -> None:
                 await asyncio.wait_for(stop.wait(), WATCHDOG_SECONDS)
     if app[FAILURE].done():
         raise CannotRun(f"stopped, with nothing lost: {app[FAILURE].result()}")
+
+
+def _collect_less() -> None:
+    """As Python comes, a rush of bets sets off full collections, and each stops every player."""
+    gc.freeze()
+    gc.set_threshold(*GC_THRESHOLDS)
 
 
 def _allow_more_files() -> None:

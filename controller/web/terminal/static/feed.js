@@ -5,7 +5,7 @@ import { delayMs, holdBack } from "/static/common/delay.js";
 import { closingTime, stayConnected } from "/static/common/socket.js";
 import { token } from "./session.js";
 
-const SILENT_MS = 6000;
+const SILENT_MS = 9000;
 
 export const game = {
   /** Why the player cannot play here, if so. @type {string | null} */
