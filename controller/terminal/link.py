@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
+import math
 import socket
 import uuid
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any, cast
 
 from aiomqtt import Client, Message, MqttCodeError, MqttError
 from paho.mqtt.reasoncodes import ReasonCode
@@ -20,7 +22,7 @@ from controller.terminal.updates import Linked
 
 MOST_TABLES = 1000
 MOST_BYTES = 16 << 20
-MOST_IN_FLIGHT = 20
+SENDERS = 20  # each waits a turn or two of the loop for its write
 ANSWER_SECONDS = 6
 RETRY_SECONDS = 1
 
@@ -80,21 +82,22 @@ class Link:
         """Stay connected for as long as possible, and say why that ended."""
         broker = f"the broker at {self._broker.host}:{self._broker.port}"
         trouble = None
+        incoming: asyncio.Queue[Message] = asyncio.Queue()
         try:
-            async with self._new_client() as client:
+            async with self._new_client(incoming) as client:
                 trouble = f"{broker} closed the connection, or has stopped answering"
                 tables = self._named or ["+"]
                 wanted = [(f"tableside/{t}/{topic}", 1) for t in tables for topic in self._topics]
                 if any(code >= FIRST_FAILURE for code in _numbers(await client.subscribe(wanted))):
                     return f"{broker} refused a subscription; check its ACL"
-                await self._carry(client)
+                await self._carry(client, incoming)
         except MqttCodeError as error:
             return trouble or f"{broker} refused the connection: {error.rc}"
         except (MqttError, UnicodeError, CannotRun) as error:
             return trouble or f"cannot reach {broker}: {error}"
         return trouble
 
-    def _new_client(self) -> Client:
+    def _new_client(self, incoming: asyncio.Queue[Message]) -> Client:
         broker = self._broker
         return Client(
             broker.host,
@@ -106,19 +109,22 @@ class Link:
             keepalive=broker.keepalive_seconds,
             timeout=ANSWER_SECONDS,
             socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
+            queue_type=cast(Any, lambda maxsize: incoming),
             logger=_QUIET,
         )
 
-    async def _carry(self, client: Client) -> None:
-        """A lost acknowledgement ends it too, since each would shorten paho's window for good."""
+    async def _carry(self, client: Client, incoming: asyncio.Queue[Message]) -> None:
         outgoing = self._outgoing = asyncio.Queue()
         self._tell(Linked(True))
         try:
             async with asyncio.TaskGroup() as jobs:
-                for _ in range(MOST_IN_FLIGHT):
+                for _ in range(SENDERS):
                     jobs.create_task(_send(client, outgoing))
                 async for message in client.messages:
                     self._hear(message)
+                    # `messages` gives one in three turns of the loop, too few when it is busy.
+                    while not incoming.empty():
+                        self._hear(incoming.get_nowait())
         except* MqttError:
             pass
         finally:
@@ -140,9 +146,9 @@ class Link:
 
 
 async def _send(client: Client, outgoing: asyncio.Queue[tuple[str, str]]) -> None:
-    task = asyncio.current_task()
-    while task and not task.cancelling():
-        await client.publish(*await outgoing.get(), qos=1)
+    """At QoS 0, as the table subscribes: a request is repeated until the table answers it."""
+    while True:
+        await client.publish(*await outgoing.get(), timeout=math.inf)
 
 
 def _numbers(codes: Iterable[int | ReasonCode]) -> Iterable[int]:
