@@ -39,7 +39,7 @@ class Inspector:
 
     def __init__(self, layout: Layout, empty: MatLike, known: MatLike | None = None) -> None:
         """`known` masks the part of `empty` that is a true picture."""
-        self._scale = min(1.0, CARD_PIXELS / layout.card_length)
+        self._scale = CARD_PIXELS / layout.card_length if layout.card_length > 200 else 1.0
         grey = self._grey(empty)
         self._light = _light(grey)
         self._in_colour = has_colour(empty[::8, ::8])
@@ -72,7 +72,7 @@ class Inspector:
         right, down, sharpness = np.median(found, axis=0).tolist()
         if sharpness < LEAST_SHARPNESS:
             return Inspection("blurred")
-        if self._in_colour and not has_colour(frame[::8, ::8]):
+        if self._in_colour and not has_colour(frame[::20, ::20]):
             return Inspection("colourless")
         return Inspection("ok", (round(right / self._scale), round(down / self._scale)))
 
@@ -111,7 +111,7 @@ def _around(grey: MatLike, x: int, y: int, reach: int) -> MatLike:
 
 
 def _light(grey: MatLike) -> float:
-    return float(np.percentile(grey[::16, ::16], 75))
+    return float(np.sort(grey[::16, ::16], axis=None, kind="stable")[-grey.size // 1024])
 
 
 def _sharpness(patch: MatLike) -> float:

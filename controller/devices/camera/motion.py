@@ -2,15 +2,16 @@
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike
 
 from controller.devices.camera.layout import Layout
+from controller.devices.camera.reading.index import Picture
 
 MOST_CARD_CELLS = 27  # a card's length in the thumbnail
 LEAST_HALVINGS = 3  # a cell is then wider than a mount's sway
 # On a log scale a change of exposure adds a constant, and flicker has the same depth everywhere.
 _LOG_LEVELS = np.rint(np.log(np.arange(256) / 24 + 1) * 100).astype(np.uint8)
 LEAST_CHANGE = 32  # on that scale; bands of ±15% span 27 at most
+MOST_NOISE = 30  # grey levels, between two frames of a still table
 LEAST_RANGE = 12  # grey levels; a flatter frame is a camera's filler, and no picture
 
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -24,15 +25,20 @@ class Motion:
         self._halvings = max(LEAST_HALVINGS, halvings)
         width, height = (side >> self._halvings for side in layout.size)
         self.changed_at = np.full((height, width), -np.inf)
-        self._anchor: MatLike | None = None
+        self.stirred_at = -np.inf  # when the picture last changed by more than its noise
+        self._anchor: Picture | None = None
+        self._sample: Picture | None = None
 
-    def see(self, frame: MatLike, now: float) -> bool:
-        """False for a blank frame, which is passed over."""
+    def see(self, frame: Picture, sample: Picture, now: float) -> bool:
+        """False for a blank frame, which is passed over. `sample` is a few of its pixels."""
+        if self._sample is not None and cv2.norm(sample, self._sample, cv2.NORM_INF) < MOST_NOISE:
+            return True
         for _ in range(self._halvings):
             frame = cv2.resize(frame, (frame.shape[1] // 2, frame.shape[0] // 2))
         darkest, lightest, _, _ = cv2.minMaxLoc(frame[..., 1])
         if lightest - darkest < LEAST_RANGE:
             return False
+        self._sample, self.stirred_at = sample, now
         levels = cv2.LUT(frame, _LOG_LEVELS).astype(np.int16)
         if self._anchor is None:
             self._anchor = levels

@@ -8,10 +8,10 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike
 
 from controller.devices.camera.layout import CARD_ASPECT, Layout, size_of
 from controller.devices.camera.reading import has_colour
+from controller.devices.camera.reading.index import Picture
 
 CARD_PIXELS = 44  # a card's length in the small picture that is surveyed
 CARD_AREA = CARD_PIXELS**2 * CARD_ASPECT
@@ -34,17 +34,17 @@ _SQUARE = np.ones((3, 3), np.uint8)
 class Survey:
     """Masks and outlines in the small picture."""
 
-    picture: MatLike
-    things: MatLike  # all that is not felt
-    dim: MatLike
-    cards: list[MatLike]  # the outlines of cards, single or overlapping
+    picture: Picture
+    things: Picture  # all that is not felt
+    dim: Picture
+    cards: list[Picture]  # the outlines of cards, single or overlapping
 
     @cached_property
     def in_colour(self) -> bool:
-        return has_colour(self.picture[::3, ::3])
+        return has_colour(self.picture[::5, ::5])
 
 
-def difference(small: MatLike, empty: MatLike) -> tuple[MatLike, MatLike]:
+def difference(small: Picture, empty: Picture) -> tuple[Picture, Picture]:
     """How far each pixel is from the empty table, and how much light it has beside it.
 
     Allows for exposure, white balance, flicker bands and shadows.
@@ -68,7 +68,7 @@ def difference(small: MatLike, empty: MatLike) -> tuple[MatLike, MatLike]:
     return cv2.divide(furthest, light.clip(0.55, 1), dtype=cv2.CV_8U), lit
 
 
-def shapes(apart: MatLike) -> list[MatLike]:
+def shapes(apart: Picture) -> list[Picture]:
     """The outlines of the things on the table, from their `difference`."""
     mask = cv2.threshold(apart, LEAST_CHANGE, 255, cv2.THRESH_BINARY)[1]
     mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _SQUARE)
@@ -77,21 +77,21 @@ def shapes(apart: MatLike) -> list[MatLike]:
     return outlines(cv2.morphologyEx(mask, cv2.MORPH_OPEN, square(5)))
 
 
-def is_card_shaped(outline: MatLike) -> bool:
+def is_card_shaped(outline: Picture) -> bool:
     short, long = sorted(cv2.minAreaRect(outline)[1])
     return cv2.contourArea(outline) > 0.8 * short * long > 0 and short > long / 2
 
 
-def shrink(image: MatLike, scale: float) -> MatLike:
+def shrink(image: Picture, scale: float) -> Picture:
     """Halving is several times quicker than one area resize, and as free of aliasing."""
     size = (round(image.shape[1] * scale), round(image.shape[0] * scale))
     while image.shape[1] >= 2 * size[0]:
         image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))
-    return cv2.resize(image, size)
+    return image if size == size_of(image) else cv2.resize(image, size)
 
 
 class Surveyor:
-    def __init__(self, layout: Layout, empty: MatLike, known: MatLike | None = None) -> None:
+    def __init__(self, layout: Layout, empty: Picture, known: Picture | None = None) -> None:
         """`known` masks the part of `empty` that is a true picture."""
         self.scale = CARD_PIXELS / layout.card_length
         self._empty = shrink(empty, self.scale)
@@ -101,7 +101,7 @@ class Surveyor:
         if known is not None:
             self._known = cv2.compare(shrink(known, self.scale), self._known, cv2.CMP_EQ)
 
-    def survey(self, frame: MatLike) -> Survey:
+    def survey(self, frame: Picture) -> Survey:
         small = shrink(frame, self.scale)
         colour, lit = difference(small, self._empty)
         # A grey back has the colour of a shadow, but a shadow has no pattern.
@@ -117,19 +117,19 @@ class Surveyor:
                 cards += _cards_in(outline, mask)
         return Survey(small, things, cv2.compare(lit, DIM, cv2.CMP_LT), cards)
 
-    def _pattern(self, image: MatLike) -> MatLike:
+    def _pattern(self, image: Picture) -> Picture:
         grey = shrink(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), min(1.0, 4 * self.scale))
         detail = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _SQUARE)
-        return cv2.resize(cv2.blur(detail, (4, 4)), self.size)
+        return cv2.resize(shrink(detail, 0.25), self.size)
 
 
-def _is_only_light(apart: MatLike, edges: MatLike) -> bool:
+def _is_only_light(apart: Picture, edges: Picture) -> bool:
     """A glint has no edges, and a card has."""
     faint = np.count_nonzero(apart > BRIGHTEST_GLINT) < 0.1 * apart.size
     return bool(faint and np.count_nonzero(edges > LEAST_CHANGE) < 0.5 * apart.size**0.5)
 
 
-def _cards_in(outline: MatLike, mask: MatLike) -> list[MatLike]:
+def _cards_in(outline: Picture, mask: Picture) -> list[Picture]:
     """The whole shape if it is made of cards; otherwise any card that stands out from it."""
     area = cv2.contourArea(outline)
     if area < LEAST_CARD * CARD_AREA:
@@ -167,7 +167,7 @@ def _cards_in(outline: MatLike, mask: MatLike) -> list[MatLike]:
     return []
 
 
-def bare_paper(picture: MatLike, mask: MatLike) -> float:
+def bare_paper(picture: Picture, mask: Picture) -> float:
     """The share of `mask` that is plain white. A back is printed nearly all over."""
     darkest = np.minimum.reduce(cv2.split(picture))
     brightest = np.maximum.reduce(cv2.split(picture))
@@ -179,17 +179,17 @@ def bare_paper(picture: MatLike, mask: MatLike) -> float:
     return float(cv2.mean(patches, inside)[0])
 
 
-def outlines(mask: MatLike) -> list[MatLike]:
+def outlines(mask: Picture) -> list[Picture]:
     return list(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
 
 
-def filled(shape: tuple[int, ...], outline: MatLike) -> MatLike:
+def filled(shape: tuple[int, ...], outline: Picture) -> Picture:
     return cv2.fillPoly(np.zeros(shape[:2], np.uint8), [np.rint(outline).astype(np.int32)], 255)
 
 
-def share(mask: MatLike, within: MatLike) -> float:
+def share(mask: Picture, within: Picture) -> float:
     return float(cv2.mean(mask, within)[0]) / 255
 
 
-def square(side: float) -> MatLike:
+def square(side: float) -> Picture:
     return np.ones((int(side) | 1,) * 2, np.uint8)

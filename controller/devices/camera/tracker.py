@@ -24,6 +24,7 @@ BLIND_SECONDS = 2.0  # the longest that a card may lie unreported while health i
 FAULT_SECONDS = 0.8  # a shorter fault is not believed either, but is not worth closing betting
 HANDLED_SECONDS = 15.0  # for hands over a card that has its place already, as in a squeeze
 LOOK_SECONDS = (0.06, 0.4)  # between looks: while something happens, and while nothing does
+IDLE_SECONDS = 1.0  # likewise, while the picture is as it was
 RECOVERY_SECONDS = 0.5
 MOST_WAIT_SECONDS = 1.0  # for a doubtful card, before those beside it are reported
 FRAMES_A_CARD = 5  # to see it land, lie still, and be read three times
@@ -56,10 +57,11 @@ class Tracker:
             why = "the picture is {}x{}, and the table was set up at {}x{}".format(*sizes)
             self.go_blind("uncalibrated", why)
             return []
-        if not self.view.motion.see(image, self._now):
+        sample = cv2.resize(image, None, fx=1 / 12, fy=1 / 12, interpolation=cv2.INTER_NEAREST)
+        if not self.view.motion.see(image, sample, self._now):
             self._distrust("dark", image)
             return []
-        if not (self._is_alive(frame) and self._is_quick_enough() and self._is_look_due()):
+        if not (self._is_alive(frame, sample) and self._is_quick_enough() and self._is_look_due()):
             return []
         self._looked = self._now
         condition, (right, down) = self.view.inspector.inspect(image)
@@ -127,11 +129,8 @@ class Tracker:
                 self._recover(image)
             self.go_blind(condition)
 
-    def _is_alive(self, frame: Frame) -> bool:
+    def _is_alive(self, frame: Frame, sample: MatLike) -> bool:
         """A picture is not believed until it has changed, nor once it has stopped changing."""
-        sample = cv2.resize(
-            frame.image, None, fx=1 / 12, fy=1 / 12, interpolation=cv2.INTER_NEAREST
-        )
         if not np.array_equal(sample, self._sample):
             self._sample, self._sampled = sample, self._now
             self._changes += 1
@@ -154,6 +153,8 @@ class Tracker:
         waited = self._now - self._looked
         if waited < soonest:
             return False
+        if self.health == "ok" and self.view.motion.stirred_at + latest < self._looked:
+            latest = IDLE_SECONDS
         troubled = bool(self._since)
         return waited >= latest or troubled or self.view.busy or self.view.has_settled(self._now)
 

@@ -7,7 +7,6 @@ from typing import Literal, Self
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike
 
 from controller.devices.camera import faces
 from controller.devices.camera.areas import Areas
@@ -18,6 +17,7 @@ from controller.devices.camera.layout import Layout, Point, points
 from controller.devices.camera.markers import follow_markers
 from controller.devices.camera.motion import Motion
 from controller.devices.camera.reading import Reader
+from controller.devices.camera.reading.index import Picture
 from controller.devices.camera.survey import (
     CARD_AREA,
     CARD_PIXELS,
@@ -48,7 +48,7 @@ Obstacle = Literal["covered", "unsteady"]
 
 
 class View:
-    def __init__(self, layout: Layout, empty: MatLike, known: MatLike | None = None) -> None:
+    def __init__(self, layout: Layout, empty: Picture, known: Picture | None = None) -> None:
         self.layout = layout
         self.empty = empty
         self.areas = Areas(layout)
@@ -71,7 +71,7 @@ class View:
         self._frame = empty
         self._obstructed = self._restless = self._moving = np.zeros(shape, np.uint8)
 
-    def after_nudge(self, frame: MatLike) -> Self | None:
+    def after_nudge(self, frame: Picture) -> Self | None:
         """The view that fits `frame`, if the markers give one and the felt's printing agrees."""
         followed = follow_markers(self.layout, frame)
         if followed is None:
@@ -98,7 +98,7 @@ class View:
         """Whether most of a box has only just changed, so that a card there is not yet read."""
         return any(share(self._moving, box) > 0.5 for box in self._boxes.values())
 
-    def look(self, frame: MatLike, now: float, reader: Reader) -> Sight:
+    def look(self, frame: Picture, now: float, reader: Reader) -> Sight:
         """`frame` has had the mount's sway taken out."""
         survey = self._surveyor.survey(frame)
         changed_at = cv2.resize(
@@ -141,7 +141,7 @@ class View:
                 found[slot] = "unsteady"
         return found
 
-    def crop(self, seen: Seen) -> MatLike:
+    def crop(self, seen: Seen) -> Picture:
         """The card in the last frame looked at, with all around it painted out."""
         corners = self._outline(seen, 1.5 * MARGIN)
         x, y, width, height = cv2.boundingRect(corners.clip(0, None))
@@ -150,11 +150,11 @@ class View:
         image[filled(image.shape, corners - (x, y)) == 0] = felt
         return image
 
-    def pixels(self, seen: Seen) -> MatLike:
+    def pixels(self, seen: Seen) -> Picture:
         """The card's own pixels in the last frame looked at, in a row."""
         return self._frame[filled(self._frame.shape, self._outline(seen, -0.02)) > 0]
 
-    def _read(self, survey: Survey, moving: MatLike, now: float, reader: Reader) -> None:
+    def _read(self, survey: Survey, moving: Picture, now: float, reader: Reader) -> None:
         """Reads each group of things in which something has changed, or is still in doubt."""
         still = survey.things & ~moving & self._watched
         around = cv2.dilate(still, square(0.2 * CARD_PIXELS))
@@ -181,7 +181,7 @@ class View:
             self._readings = cv2.add(self._readings, mask // 255)
             self._read_at[mask > 0] = now
 
-    def _faces_in(self, mask: MatLike, survey: Survey, reader: Reader) -> Iterator[Face]:
+    def _faces_in(self, mask: Picture, survey: Survey, reader: Reader) -> Iterator[Face]:
         x, y, width, height = np.divide(cv2.boundingRect(mask), self._scale)
         margin = 0.2 * self._length
         left, top = round(max(0, x - margin)), round(max(0, y - margin))
@@ -189,7 +189,7 @@ class View:
         for found in reader.read(window, self._length, in_colour=survey.in_colour):
             yield faces.locate(found, (left, top), self._length, survey.things, self._scale)
 
-    def _any_index_in(self, face: Face, mask: MatLike) -> bool:
+    def _any_index_in(self, face: Face, mask: Picture) -> bool:
         x, y = (face.indices * self._scale).astype(int).clip(0, np.subtract(self._shape[::-1], 1)).T
         return bool(mask[y, x].any())
 
@@ -199,8 +199,8 @@ class View:
         return Seen("up", face.centre, face.lengthwise, face.card, face.guesses, alone)
 
     def _count_unread(
-        self, mask: MatLike, explained: MatLike, cards: list[Seen], awaited: list[Point]
-    ) -> MatLike:
+        self, mask: Picture, explained: Picture, cards: list[Seen], awaited: list[Point]
+    ) -> Picture:
         """Adds the cards of this shape that no index accounts for: backs, and illegible faces.
 
         Returns the mask of those that are still awaited.
@@ -231,24 +231,24 @@ class View:
                 cards.append(Seen("up" if is_face else "down", centre, lengthwise, alone=whole))
         return pending
 
-    def _paper(self, outline: MatLike) -> float:
+    def _paper(self, outline: Picture) -> float:
         corners = ((outline + 0.5) / self._scale).astype(np.float32)
         x, y, width, height = cv2.boundingRect(corners)
         picture = self._frame[y : y + height, x : x + width]
         return bare_paper(picture, filled(picture.shape, corners - (x, y)))
 
-    def _cover(self, bare: MatLike, unseen: MatLike, seen: Seen) -> Cover:
+    def _cover(self, bare: Picture, unseen: Picture, seen: Seen) -> Cover:
         spot = filled(self._shape, self._outline(seen, -MARGIN) * self._scale)
         if share(bare, spot) > 0.35:
             return "bare"
         return "hidden" if share(unseen, spot) > 0.15 else "cards"
 
-    def _outline(self, seen: Seen, margin: float) -> MatLike:
+    def _outline(self, seen: Seen, margin: float) -> Picture:
         if seen.lengthwise is None:  # what the card covers, whichever way it lies
             return cv2.boxPoints((seen.centre, ((0.7 + 2 * margin) * self._length,) * 2, 0))
         return faces.outline(seen.centre, seen.lengthwise, self._length, margin)
 
-    def _footprints(self, shown: Iterable[Face], margin: float) -> MatLike:
+    def _footprints(self, shown: Iterable[Face], margin: float) -> Picture:
         mask = np.zeros(self._shape, np.uint8)
         for face in shown:
             corners = faces.outline(face.centre, face.lengthwise, self._length, margin)
@@ -256,9 +256,9 @@ class View:
         return mask
 
 
-def _mask(where: MatLike) -> MatLike:
+def _mask(where: Picture) -> Picture:
     return where.astype(np.uint8) * np.uint8(255)
 
 
-def _point(vector: MatLike) -> Point:
+def _point(vector: Picture) -> Point:
     return float(vector[0]), float(vector[1])
