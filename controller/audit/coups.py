@@ -2,12 +2,13 @@
 
 import heapq
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
+from controller.audit.agreement import Witnesses
 from controller.audit.setups import Setup, Setups
 from controller.journal.records import UNREADABLE, build
 from controller.journal.rounds import first_release_round
@@ -69,6 +70,7 @@ class Coup:
     staked: int = 0
     returned: int = 0
     withdrawn: bool = False  # its ending was never sent, as its number clashed with a lost one
+    witnesses: Witnesses = field(default_factory=Witnesses)  # needs the detail "all"
     setup: Setup = field(default_factory=Setup)  # see `with_setups`
 
     @property
@@ -192,6 +194,7 @@ class _Tally:
         self._coups: dict[int, Coup] = {}
         self._stakes: dict[int, dict[tuple[str, int], int]] = {}
         self._acts: dict[int, list[Act]] = {}
+        self._witnesses: dict[int, Witnesses] = defaultdict(Witnesses)
         self._dealer = ""
         self._decks: int | None = None
         self._carried_hash: bytes | None = None
@@ -203,7 +206,7 @@ class _Tally:
                 coup.slips, coup.staked = sum(map(bool, stakes.values())), sum(stakes.values())
             if not coup.round and self._carried_hash:
                 coup.round = first_release_round(self._carried_hash, self._shoe, number)
-            coup.acts = self._acts.get(number, [])
+            coup.acts, coup.witnesses = self._acts.get(number, []), self._witnesses[number]
         return [self._coups[number] for number in sorted(self._coups)]
 
     def booted(self, line: Line, step: Step) -> None:
@@ -223,6 +226,9 @@ class _Tally:
 
     def card(self, line: Line, step: Step) -> None:
         self._coup(line, begun=True)
+
+    def reading(self, line: Line, step: Step) -> None:
+        self._witnesses[line.coup].hear(line.fields)
 
     def irregularity(self, line: Line, step: Step) -> None:
         mishap = Mishap(_wall_ms(line), line.fields["reason"], line.fields["detail"])
@@ -296,6 +302,7 @@ _TAKERS: dict[str, Callable[[_Tally, Line, Step], None]] = {
     "carried": _Tally.carried,
     "handover": _Tally.handed_over,
     "card": _Tally.card,
+    "reading": _Tally.reading,
     "irregularity": _Tally.irregularity,
     "slip": _Tally.slip,
     "settlement": _Tally.settlement,

@@ -29,6 +29,11 @@ def as_json(figures: Figures) -> dict[str, Any]:
             }
             for currency, takings in money.takings.items()
         ],
+        "camera": {
+            "all": figures.camera.all,
+            "by_hour": figures.camera.by_hour,
+            "by_card": figures.camera.by_card,
+        },
         "late_corrections": [
             _place(late.coup)
             | {"time": timestamp(late.correction.wall_ms), "revision": late.correction.revision}

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from controller.audit.coups import Coup, Selection
 from controller.audit.days import Days
+from controller.audit.report.camera import Agreement
 from controller.audit.report.money import MOST_LISTED, Money, Sum
 from controller.audit.setups import Currency
 from controller.game.cards import DECK, RANKS
@@ -120,6 +121,7 @@ class Figures:
         self.shoes: dict[int, Totals] = defaultdict(Totals)
         self.outcomes = {name: Frequency() for name in OUTCOMES}
         self.ranks = {rank: Frequency() for rank in RANKS}
+        self.camera = Agreement(days)
         self.beats: list[Beat] = []
         self.troubled: list[Coup] = []
         self.first_shoe: list[Winner] = []
@@ -151,6 +153,8 @@ class Figures:
             self.troubled.append(coup.without_ledger())
         if (result := coup.result) is None:
             return
+        if not self.several:
+            self.camera.add(coup)
         if len(self.shoes) == 1:
             self.first_shoe.append(result.winner)
         decks = coup.decks or _USUAL_DECKS

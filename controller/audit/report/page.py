@@ -226,6 +226,7 @@ def _play(figures: Figures) -> Iterator[str]:
             charts.pace(figures.beats, figures.days),
         )
     yield _dealers(figures)
+    yield figures.camera.section()
     if results := figures.all.winners.total():
         yield section(
             "Outcomes",

@@ -19,7 +19,7 @@ from controller.audit.sources import Sources, open_sources
 from controller.errors import CannotRun
 from controller.journal.files import replacing
 from controller.journal.records import to_json
-from controller.journal.trail import Trail
+from controller.journal.trail import Detail, Trail
 
 SHIFT_HOURS = 8
 
@@ -80,7 +80,8 @@ def report(
             if not (shoe or since or until or day):
                 wanted = _latest(sources, days, wanted)
             with options.progress_bar("Reading") as progress:
-                coups = candidates(sources.trails, wanted, progress=progress)
+                detail: Detail = "totals" if sources.several else "all"
+                coups = candidates(sources.trails, wanted, detail, progress)
                 coups = with_setups(sources.trails, coups)
                 figures = Figures(coups, wanted, days, several=sources.several)
             name = f"{sources.name}-report"

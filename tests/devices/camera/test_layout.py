@@ -1,5 +1,7 @@
 import json
 
+import cv2
+import numpy as np
 import pytest
 
 from controller.devices.camera.layout import load_layout, save_layout
@@ -54,3 +56,11 @@ def test_a_damaged_or_missing_file_is_named(profile, name):
     (profile / name).unlink()
     with pytest.raises(CannotRun, match=name):
         load_layout(profile)
+
+
+def test_a_picture_of_another_size_is_refused_without_decoding_it(tmp_path, monkeypatch):
+    Studio().write_profile(tmp_path)
+    cv2.imwrite(str(tmp_path / "empty.png"), np.zeros((2000, 2000), np.uint8))
+    monkeypatch.setattr(cv2, "imread", lambda _: pytest.fail("it was decoded"))
+    with pytest.raises(CannotRun, match="not of the layout's size"):
+        load_layout(tmp_path)

@@ -20,6 +20,8 @@ _UNLIKE_MISFIT = 0.2
 _NEAR = 2.0
 # Some decks print a small index beside a large one.
 _TWO_SIZES = 1.4
+# Two left corners, or two right ones, this many card widths apart are on different cards.
+_TOO_WIDE = 1.6
 
 
 def group(sightings: list[Sighting]) -> list[Corners]:
@@ -110,6 +112,7 @@ def _could_share_a_card(a: Sighting, b: Sighting) -> bool:
     seen = in_frame(a.pose, b.pose[:, 2]), in_frame(b.pose, a.pose[:, 2])
     if cosine > 0:
         across, down = np.abs(seen[0] - seen[1]) / 2
-        return bool(cosine > 0.7 and 1.8 < across < 11 and down < 0.5 * across)
+        widest = _TOO_WIDE * (a.look.reach[0] + b.look.reach[0]) if a.on_left == b.on_left else 11
+        return bool(cosine > 0.7 and 1.8 < across < min(11, widest) and down < 0.5 * across)
     across, down = (seen[0] + seen[1]) / 2
     return bool(cosine < -0.5 and 0 < down < 15 and abs(across) < 11)

@@ -1,5 +1,6 @@
 """The accuracy targets, on real photos."""
 
+import cv2
 import pytest
 
 from calibration.evaluation import score
@@ -30,3 +31,15 @@ def test_reads_enough_and_nothing_wrong(name, enrolled, target):
             if photo.path.match("test_*"):
                 right, total = right + len(result.right), total + len(photo.cards)
     assert right / total >= target
+
+
+def test_a_picture_with_no_colour_gives_no_sure_card():
+    reader = Reader()
+    for path in sorted(shared("photos/njegovanovic-mat").glob("enrol_*[HD].jpg"))[::3]:
+        grey = cv2.cvtColor(load_photo(path), cv2.COLOR_BGR2GRAY)
+        assert not any(found.card for found in reader.read(cv2.merge([grey] * 3))), path.name
+
+
+def test_two_equal_cards_that_show_one_corner_each_are_both_found():
+    findings = Reader().read(load_photo(shared("photos/two-equal-cards-covered.png")))
+    assert sorted(found.card for found in findings) == ["8S", "8S", "KS", "QD"]
