@@ -200,7 +200,9 @@ def has_a_flipped_bit_that(table, way):
 
     def flip(old, new):
         with closing(sqlite3.connect(table.journal)) as db, db:
-            query = "UPDATE records SET body = replace(body, ?, ?) WHERE kind = 'event' AND number = ?"
+            query = (
+                "UPDATE records SET body = replace(body, ?, ?) WHERE kind = 'event' AND number = ?"
+            )
             db.execute(query, (old, new, first["seq"]))
 
     flip("winner", "wiNner")

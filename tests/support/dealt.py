@@ -15,7 +15,9 @@ def cli(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
     def run(command, *arguments):
-        elsewhere = command in ("replay", "studio") or {"--studio", "--config"} & {*arguments}
+        elsewhere = command in ("replay", "roads", "studio") or {"--studio", "--config"} & {
+            *arguments
+        }
         config = [] if elsewhere else ["--config", "table.toml"]
         return run_main(main, monkeypatch, capsys, "tableside", command, *config, *arguments)
 

@@ -1,48 +1,82 @@
 """`tableside roads`."""
 
 import json
+import re
 import shutil
+from collections import Counter
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from controller.errors import CannotRun
 from controller.game.roads import DERIVED, HANDS, ROWS, LeadingTie, roads_view
+from controller.rehearsal.recordings import open_recording
+from controller.rehearsal.recordings.outcomes import outcomes_of
+from controller.rehearsal.recordings.winners import run_in
+from controller.rehearsal.recordings.words import winner_in
 
 Cell = dict[str, Any]
 
-WINNERS = {"B": "banker", "P": "player", "T": "tie"}
 LETTERS = {"banker": "B", "player": "P", "tie": "T", "red": "R", "blue": "U"}
 INKS = {"B": "red", "P": "bright_blue", "T": "green", "R": "red", "U": "bright_blue"}
 
 
 def roads(
     outcomes: Annotated[
-        str, typer.Argument(help="The winners, oldest first: B for Banker, P Player, T tie.")
-    ],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+        str | None, typer.Argument(help="The winners, oldest first: B for Banker, P Player, T tie.")
+    ] = None,
+    file: Annotated[
+        Path | None, typer.Option(help="Read the winners from a recording, shoe by shoe.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object a shoe.")] = False,
     leading_tie: Annotated[
         LeadingTie,
         typer.Option(help="Ties before the first win: marked on its cell, or in their own column."),
     ] = "mark",
 ) -> None:
     """Draw the scoreboard's roads for a run of outcomes."""
-    view = roads_view(_read(outcomes), leading_tie)
-    typer.echo(json.dumps(_grids(view)) if as_json else _drawing(view))
+    if file and outcomes is None:
+        _draw_file(file, as_json, leading_tie)
+    elif outcomes is not None and not file:
+        view = roads_view([{"winner": winner} for winner in _read(outcomes)], leading_tie)
+        typer.echo(json.dumps(_grids(view)) if as_json else _drawing(view))
+    else:
+        raise CannotRun("give the outcomes, such as BBPT, or --file; one of the two")
 
 
-def _read(text: str) -> list[dict[str, str]]:
-    outcomes = []
+def _draw_file(path: Path, as_json: bool, leading_tie: LeadingTie) -> None:
+    won: Counter[str] = Counter()
+    others: Counter[str] = Counter()
+    shoes = 0
+    with open_recording(path, needs_cards=False) as recording:
+        if recording.kind != "shoe":
+            raise CannotRun(f"{path}: first save its results with `tableside replay --json`")
+        for shoes, winners in enumerate(outcomes_of(recording.items, others), 1):
+            won.update(winners)
+            view = roads_view([{"winner": winner} for winner in winners], leading_tie)
+            run = {"outcomes": "".join(LETTERS[winner] for winner in winners)}
+            drawn = json.dumps(run | _grids(view)) if as_json else _drawing(view)
+            typer.echo(drawn if as_json else f"Shoe {shoes}\n{drawn}\n")
+    if not shoes:
+        raise CannotRun(f"{path}: it holds no winner; write B, P and T, or name a column winner")
+    counts = {"shoes": shoes, "coups": won.total(), "Banker": won["banker"]}
+    counts |= {"Player": won["player"], "tie": won["tie"], **+others}
+    summary = "; ".join(f"{name} {count:,}" for name, count in counts.items())
+    typer.echo(f"{typer.format_filename(path)}: {summary}", err=as_json)
+
+
+def _read(text: str) -> Sequence[str]:
+    if run := run_in(text) if re.fullmatch(r"[\w\s,;]*", text) else None:
+        return [winner for winner in run if winner != "aborted"]
     for place, letter in enumerate(text, 1):
-        if letter.upper() in WINNERS:
-            outcomes.append({"winner": WINNERS[letter.upper()]})
-        elif not (letter.isspace() or letter in ",;"):
+        if not (winner_in(letter) or letter.isspace() or letter in ",;"):
             raise CannotRun(
                 f"character {place} of the outcomes is {letter!r}; "
                 "use B for Banker, P for Player and T for a tie"
             )
-    return outcomes
+    return []
 
 
 def _grid(cells: Sequence[Cell], text: Callable[[Cell], str]) -> list[list[str]]:

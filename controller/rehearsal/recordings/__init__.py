@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Literal
 
 from controller.errors import CannotRun
-from controller.rehearsal.recordings import captures, results, tables, text
-from controller.rehearsal.recordings.items import MOST_LINE, Item, Unfit
+from controller.rehearsal.recordings import captures, results, tables, text, winners
+from controller.rehearsal.recordings.items import MOST_LINE, Cardless, Item, NewShoe, Skipped, Unfit
 
 Kind = Literal["shoe", "wire", "journal"]
 
 SUFFIXES = (".txt", ".shoe", ".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".bin", ".hex")
+MOST_WITHOUT_CARDS = 10_000  # rows at the start of a file
 _SQLITE = b"SQLite format 3\0"
 
 
@@ -29,7 +30,7 @@ class Recording:
 
 
 @contextmanager
-def open_recording(path: Path) -> Iterator[Recording]:
+def open_recording(path: Path, *, needs_cards: bool = True) -> Iterator[Recording]:
     """Opening, and reading `items` later, both raise `CannotRun` with the cause and the place."""
     with _explained(path):
         file = path.open("rb")
@@ -41,8 +42,9 @@ def open_recording(path: Path) -> Iterator[Recording]:
                 recording = _journal(path)
             else:
                 kind, items, header = _choose(path.suffix.lower(), file, _lines(as_text))
+                items = _checked(path, _with_cards(items) if needs_cards else items)
                 recording = Recording(
-                    path, kind, _checked(path, items), header, lambda: size and file.tell() / size
+                    path, kind, items, header, lambda: size and file.tell() / size
                 )
         yield recording
 
@@ -72,13 +74,13 @@ def _choose(
     opening = list(islice(lines, tables.MOST_TITLE_ROWS))
     lines = chain(opening, lines)
     if suffix in (".json", ".jsonl"):
-        first = next((line.strip() for line in opening if line.strip()), "{}")
-        a_line_each = first.startswith("{") and first != "{"
-        read = results.read_json_lines if a_line_each else results.read_json_list
-        return "shoe", read(lines), None
+        return "shoe", results.read_json(lines), None
     # Excel gives a tab-separated table the ending .txt.
     if suffix in (".csv", ".tsv") or tables.separator_of(line.split("#")[0] for line in opening):
         return "shoe", tables.read_csv(lines), None
+    if winners.are_winners(opening):
+        return "shoe", winners.read_winners((f"line {n}", s) for n, s in enumerate(lines, 1)), None
+    winners.refuse_codes(opening)
     return "shoe", text.read_text(lines), None
 
 
@@ -92,6 +94,20 @@ def _lines(file: io.TextIOWrapper) -> Iterator[str]:
         if len(line) > MOST_LINE:
             raise Unfit(f"line {number}", f"the line is over {MOST_LINE:,} characters")
         yield line
+
+
+def _with_cards(items: Iterator[Item]) -> Iterator[Item]:
+    """Winners alone must never pass for a shoe in which nothing was wrong."""
+    opening: list[Item] = []
+    for item in islice(items, MOST_WITHOUT_CARDS):
+        opening.append(item)
+        if not isinstance(item, NewShoe | Cardless | Skipped) or getattr(item, "burnt", ()):
+            yield from chain(opening, items)
+            return
+    if any(isinstance(item, Cardless) and item.winner for item in opening):
+        raise Unfit(None, "it has winners but no cards; read it with `tableside roads --file`")
+    if opening:
+        raise Unfit(opening[0].place, 'expected the cards, under "player" and "banker"')
 
 
 def _checked(path: Path, items: Iterator[Item]) -> Iterator[Item]:

@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 from controller.game.cards import Card
 from controller.game.tableau import HAND_OF, Hand, Slot, next_slot
-from controller.rehearsal.recordings.items import Burn, Cut, Draw, Item, NewShoe, Row, Stated
+from controller.rehearsal.recordings.items import (
+    Burn,
+    Cardless,
+    Cut,
+    Draw,
+    Item,
+    NewShoe,
+    Row,
+    Skipped,
+    Stated,
+)
 
 
 class Coup(NamedTuple):
@@ -23,10 +33,16 @@ class Left(NamedTuple):
     cards: int
 
 
-Part = NewShoe | Burn | Coup | Left
+class Overlong(NamedTuple):
+    """A run of cards too long to be one shoe."""
+
+    place: str
 
 
-def _measured(items: Iterable[Item], decks: int) -> Iterator[Item]:
+Part = NewShoe | Burn | Coup | Cardless | Skipped | Left | Overlong
+
+
+def _measured(items: Iterable[Item], decks: int) -> Iterator[Item | Overlong]:
     """Tell one shoe from several written end to end, in which a cut card ends nothing."""
     shoe: NewShoe | None = None
     waiting: list[Item] = []
@@ -35,7 +51,7 @@ def _measured(items: Iterable[Item], decks: int) -> Iterator[Item]:
         if not isinstance(item, Draw | Burn | Cut):
             yield from [shoe, *waiting] if shoe and shoe.counted else ()
             shoe, waiting, cuts = item if isinstance(item, NewShoe) else None, [], 0
-            if shoe:
+            if shoe and shoe.counted:
                 room = decks * 52 - len(shoe.burnt)
             else:
                 yield item
@@ -44,6 +60,7 @@ def _measured(items: Iterable[Item], decks: int) -> Iterator[Item]:
             cuts += isinstance(item, Cut)
             if len(waiting) - cuts > room or cuts > 1:
                 yield (shoe := shoe._replace(counted=False))
+                yield Overlong(shoe.place)
                 yield from (one for one in waiting if not isinstance(one, Cut))
         elif not (shoe and isinstance(item, Cut)):
             yield item
@@ -54,7 +71,7 @@ def coups_of(items: Iterable[Item], decks: int = 8) -> Iterator[Part]:
     shoe = _Shoe()
     for item in _measured(items, decks):
         match item:
-            case Burn():
+            case Burn() | Cardless() | Skipped() | Overlong():
                 yield item
             case Draw():
                 if coup := shoe.draw(item):

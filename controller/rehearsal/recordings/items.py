@@ -19,7 +19,7 @@ class NewShoe(NamedTuple):
 
     place: str
     burnt: tuple[Card, ...] = ()
-    counted: bool = True  # false for a run of cards too long to be one shoe
+    counted: bool = True  # false if what follows may be several shoes
 
 
 class Burn(NamedTuple):
@@ -46,6 +46,19 @@ class Row(NamedTuple):
     winner: Stated | None = None
 
 
+class Cardless(NamedTuple):
+    """A coup whose cards were not written down."""
+
+    place: str
+    winner: Stated | None
+
+
+class Skipped(NamedTuple):
+    """A marker, a note or another kind of event, between coups."""
+
+    place: str
+
+
 class Wire(NamedTuple):
     """Bytes from a scanner. With no `place`, a frame is found by its offset."""
 
@@ -67,7 +80,7 @@ class Journalled(NamedTuple):
     previous: bytes  # the hash that it is chained to
 
 
-Item = NewShoe | Burn | Draw | Cut | Row | Wire | LinkChange | Journalled
+Item = NewShoe | Burn | Draw | Cut | Row | Cardless | Skipped | Wire | LinkChange | Journalled
 
 
 class Unfit(Exception):

@@ -4,20 +4,26 @@ import csv
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import BinaryIO
 
-from controller.game.tableau import SLOTS, Slot
-from controller.rehearsal.recordings.columns import Columns, columns_of, is_header, weight
-from controller.rehearsal.recordings.items import Item, NewShoe, Row, Unfit
+from controller.game.tableau import SLOTS
+from controller.rehearsal.recordings.columns import (
+    HANDS,
+    Columns,
+    columns_of,
+    is_header,
+    names_winners,
+)
+from controller.rehearsal.recordings.items import Item, Unfit
+from controller.rehearsal.recordings.rows import Fields, read_fields
+from controller.rehearsal.recordings.winners import are_winners, read_winners, refuse_codes, run_in
 from controller.rehearsal.recordings.words import (
-    card_at,
     card_in,
     is_prose,
     tidy,
-    winner_at,
-    winner_in,
     words_in,
 )
 
@@ -33,30 +39,26 @@ _DAMAGE = (
 
 _NO_HEADER = (
     f"no header in the first {MOST_TITLE_ROWS} rows; expected the columns "
-    "player_1, player_2, player_3, banker_1, banker_2, banker_3"
+    "player_1, player_2, player_3, banker_1, banker_2, banker_3; or player, banker; or winner"
 )
 
 Cells = tuple[str, Sequence[str]]  # a place, and the row there
-Fields = tuple[str, Mapping[str, str]]  # the same, by what each cell means
+
+
+class _NoHeader(Unfit):
+    pass
 
 
 def separator_of(opening: Iterable[str]) -> str | None:
     """The separator that makes a header of one of these lines."""
-    for line in opening:
-        cut = {mark: line[:_HEADER_CHARACTERS].split(mark) for mark in ",;\t|"}
-        best = max(cut, key=lambda mark: weight(cut[mark]))
-        if is_header(cut[best]):
-            return best
-    return None
+    cuts = [(mark, line[:_HEADER_CHARACTERS].split(mark)) for line in opening for mark in ",;\t|"]
+    fitting = (mark for fits in (is_header, names_winners) for mark, cut in cuts if fits(cut))
+    return next(fitting, None)
 
 
 def read_csv(lines: Iterator[str]) -> Iterator[Item]:
     opening = list(islice(lines, MOST_TITLE_ROWS))
-    cells = _csv_cells(chain(opening, lines), separator_of(opening) or ",")
-    columns = _find_header(cells)
-    if columns is None:
-        raise Unfit(None, _NO_HEADER)
-    yield from read_fields(_fields(cells, columns))
+    yield from _read_rows(_csv_cells(chain(opening, lines), separator_of(opening) or ","))
 
 
 def _csv_cells(lines: Iterable[str], separator: str) -> Iterator[Cells]:
@@ -80,7 +82,7 @@ def _csv_cells(lines: Iterable[str], separator: str) -> Iterator[Cells]:
 
 
 def read_workbook(file: BinaryIO) -> Iterator[Item]:
-    """Every sheet that has a header, in order."""
+    """Every sheet that has a header or winners, in order."""
     import openpyxl  # slow to load, and most recordings are not workbooks
 
     found = False
@@ -96,67 +98,51 @@ def read_workbook(file: BinaryIO) -> Iterator[Item]:
                 (f"{name}row {number}", ["" if value is None else str(value) for value in values])
                 for number, values in enumerate(sheet.iter_rows(values_only=True), 1)
             )
-            if (columns := _find_header(cells)) is not None:
+            with suppress(_NoHeader):
+                yield from _read_rows(cells)
                 found = True
-                yield from read_fields(_fields(cells, columns))
     except _DAMAGE as why:
         raise Unfit(None, f"it is not a sound Excel workbook ({why})") from None
     if not found:
         raise Unfit(None, _NO_HEADER)
 
 
-def _find_header(rows: Iterator[Cells]) -> Columns | None:
-    for place, cells in islice(rows, MOST_TITLE_ROWS):
-        if is_header(cells):
-            return columns_of(place, cells)
-    return None
+def _read_rows(rows: Iterator[Cells]) -> Iterator[Item]:
+    opening = list(islice(rows, MOST_TITLE_ROWS))
+    lines = [" ".join(cells) for _, cells in opening]
+    # A row of winners, "Player, Banker, Tie", looks like a header too.
+    written = [(at, cells) for at, (_, cells) in enumerate(opening) if not _only_winners(cells)]
+    fitting = (at for fits in (is_header, names_winners) for at, cells in written if fits(cells))
+    at = next(fitting, None)
+    if at is None and are_winners(lines):
+        return read_winners((place, " ".join(cells)) for place, cells in chain(opening, rows))
+    if at is None:
+        at = next((at for at, (_, cells) in enumerate(opening) if is_header(cells)), None)
+    if at is None:
+        refuse_codes(lines)
+        raise _NoHeader(None, _NO_HEADER)
+    return read_fields(_fields(chain(opening[at + 1 :], rows), columns_of(*opening[at])))
+
+
+def _only_winners(cells: Sequence[str]) -> bool:
+    return run_in(" ".join(cell for cell in cells if not cell.strip().isdigit())) is not None
 
 
 def _fields(rows: Iterable[Cells], columns: Columns) -> Iterator[Fields]:
     for place, cells in rows:
-        fields = {name: tidy(cells[at]) for name, at in columns.items() if at < len(cells)}
-        written = [text for name, text in fields.items() if text and name not in ("winner", "shoe")]
-        if written and card_in(written[0]):
+        fields = {name: cells[at] for name, at in columns.items() if at < len(cells)}
+        written = [text for name in (*SLOTS, *HANDS) if (text := tidy(fields.get(name, "")))]
+        stated = tidy(fields.get("winner") or fields.get("side", ""))
+        if (written and card_in(written[0])) or run_in(stated):
             yield place, fields
-        elif is_header(cells):  # files that were joined end to end
+        elif is_header(cells) or names_winners(cells):  # files that were joined end to end
             columns = columns_of(place, cells)
-        elif winner_in(fields.get("winner", "")) or not _is_note(written):
-            yield place, fields
+        elif filled := sum(bool(cell.strip()) for cell in cells):
+            yield place, {} if _is_note(written, filled, len(cells)) else fields
 
 
-def _is_note(written: list[str]) -> bool:
-    """An empty row, a subtitle or a footer, as against a coup that is mistyped."""
-    return not written or (len(written) < 4 and is_prose(words_in(" ".join(written))))
-
-
-def read_fields(rows: Iterable[Fields]) -> Iterator[Item]:
-    shoe = ""
-    for place, fields in rows:
-        # A shoe's number is often written on its first row only.
-        if (named := fields.get("shoe", "").casefold()) and named != shoe:
-            shoe = named
-            yield NewShoe(place)
-        written = _hands(place, fields) if "player" in fields else fields
-        laid = {slot: card_at(place, word) for slot in SLOTS if (word := written.get(slot))}
-        _refuse_filler(place, laid)
-        yield Row(place, laid, winner_at(place, fields.get("winner", "")))
-
-
-def _hands(place: str, fields: Mapping[str, str]) -> dict[str, str]:
-    written: dict[str, str] = {}
-    for hand in ("player", "banker"):
-        words = words_in(fields.get(hand, ""))
-        if len(words) > 3:
-            raise Unfit(place, f"{hand.title()} has {len(words)} cards; a hand holds at most 3")
-        written |= {f"{hand}_{at}": word for at, word in enumerate(words, 1)}
-    return written
-
-
-def _refuse_filler(place: str, laid: Mapping[Slot, str]) -> None:
-    third = "0?" in (laid.get("player_3"), laid.get("banker_3"))
-    if third and not any(laid.get(slot, "?").endswith("?") for slot in SLOTS[:4]):
-        raise Unfit(
-            place,
-            "a third card of 0, among cards with suits, could be a ten or no card; "
-            "write the card, or leave the cell empty",
-        )
+def _is_note(written: list[str], filled: int, cells: int) -> bool:
+    """A subtitle or a footer, as against a coup that is mistyped or has no cards."""
+    if written:
+        return len(written) < 4 and is_prose(words_in(" ".join(written)))
+    return filled == 1 or filled < cells / 2

@@ -19,6 +19,21 @@ _SPELT = {
 _SPELT_WORD = re.compile(rf"({'|'.join(_SPELT)})s?(?![a-z])")
 _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
 _PROSE = re.compile(r"[^\W\d]{3}|[\u3000-\u9fff]|#")
+_TEN_AS_ZERO = re.compile(r"0(?=[^\W\d]$|[♠-♧])|(?<=^[^\W\d])0$|(?<=^[♠-♧])0$")
+_SUIT = "[SHDC♠-♧]\ufe0f?"
+_RANK = "(?:10|[02-9AJQKT])"
+# The ways to cut a hand into cards, the commonest first.
+_CUTS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"""[^\s,;|"'\[\]\u200b\ufeff]+""",
+        r"""[^,;|/+&、"'\[\](){}]+""",
+        r"[\w?♠-♧\ufe0f]+",
+        r"[^_]+",
+        rf"{_RANK}{_SUIT}|\S",
+        rf"{_SUIT}{_RANK}|\S",
+    )
+]
 _BLANKS = {"", "n/a", "#n/a", "na", "nan", "none", "null", "nil", "\\n"}
 
 _WINNERS: dict[Stated, tuple[str, ...]] = {
@@ -31,8 +46,9 @@ _WINNER_OF = {
     word + ending: winner
     for winner, words in _WINNERS.items()
     for word in words
-    for ending in ("", "win", "wins", "won")
+    for ending in ("", "win", "wins", "won", "家", "局", "赢", "贏", "胜", "勝", "家赢", "家贏")
 }
+CODED = "programs give winners different numbers, so change them to B, P and T"
 
 
 def squeezed(text: str) -> str:
@@ -52,7 +68,7 @@ def tidy(cell: str) -> str:
 
 @lru_cache(maxsize=1024)
 def card_in(word: str) -> Card | None:
-    if card := _POINT_VALUES.get(word) or parse_card(word):
+    if card := _POINT_VALUES.get(word) or parse_card(_TEN_AS_ZERO.sub("T", word)):
         return card
     short = _SPELT_WORD.sub(lambda spelt: _SPELT[spelt[1]], word.casefold())
     card = parse_card(re.sub(r"[\s_-]+", "", short))
@@ -73,13 +89,28 @@ def winner_in(text: str) -> Stated | None:
 
 def winner_at(place: str, text: str) -> Stated | None:
     if text and winner_in(text) is None:
-        raise Unfit(place, f"the winner {reprlib.repr(text)} is not player, banker or tie")
+        why = f"; {CODED}" if text.lstrip("-").isdigit() else ""
+        raise Unfit(place, f"the winner {reprlib.repr(text)} is not player, banker or tie{why}")
     return winner_in(text)
 
 
 def words_in(text: str) -> list[str]:
     """A list of cards, cut at whatever sets them apart."""
-    return re.findall(r"""[^\s,;|"'\[\]\u200b\ufeff]+""", text)
+    return _CUTS[0].findall(text)
+
+
+def hand_in(cell: str) -> list[str]:
+    """A hand's cards, cut in the first way that leaves nothing else."""
+    text = unicodedata.normalize("NFKC", cell).strip().lstrip("=")
+    if not tidy(text) or re.fullmatch(r"\d\.0", text):
+        return [text[0]] if tidy(text) else []
+    cuts = ([word.strip() for word in cut.findall(text) if word.strip()] for cut in _CUTS)
+    for words in cuts:
+        hand = [tidy(word) for word in words[:2]] + [*filter(None, map(tidy, words[2:]))]
+        # Bare digits run together, as in "109", could be cut in several ways.
+        if all(map(card_in, hand)) and not (len(hand) > 1 and text.isdigit()):
+            return hand
+    return words_in(text)
 
 
 def is_prose(words: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """What a replay found: the table's events, or a readable line for each coup."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
@@ -105,6 +106,13 @@ class Report:
         self._others["unplayed card"] += cards
         self.note(place, f"{cards} cards are left in the shoe, behind the last coup")
 
+    def cardless(self, place: str) -> None:
+        self._others["row with no cards"] += 1
+        self.note(place, "this coup has no cards, so it is not checked")
+
+    def skipped(self) -> None:
+        self._others["item passed over"] += 1
+
     def uncounted(self, place: str) -> None:
         self._others["uncounted run"] += 1
         self.note(place, "this is longer than a shoe: every card is played, and no count is kept")
@@ -196,6 +204,7 @@ def _hands(player: Iterable[Card], banker: Iterable[Card]) -> str:
     return f"Player {_cards(player)}, Banker {_cards(banker)}"
 
 
-def _count(number: int, noun: str) -> str:
+def _count(number: int, what: str) -> str:
+    noun, rest = re.split(r"(?= with| passed|$)", what, maxsplit=1)
     plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
-    return f"{number:,} {noun if number == 1 else plural}"
+    return f"{number:,} {noun if number == 1 else plural}{rest}"

@@ -27,6 +27,11 @@ class Rig:
         if rules is not self.state.rules:
             self.state = self.state._replace(rules=rules)
 
+    def skip_coup(self) -> None:
+        """A live table has no way to do this."""
+        coup = self.state.coup
+        self.state = self.state._replace(coup=coup._replace(number=coup.number + 1))
+
     def give(self, given: Input) -> None:
         self.state, entries = step(self.state, given, self.now)
         self._report.take(entries, self.place)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from controller.game.cards import DECK, Card
 from controller.game.tableau import SLOTS, breach, hands_of
-from controller.rehearsal.recordings.coups import Coup, Left, coups_of
-from controller.rehearsal.recordings.items import Burn, Item, NewShoe
+from controller.rehearsal.recordings.coups import Coup, Left, Overlong, coups_of
+from controller.rehearsal.recordings.items import Burn, Cardless, Item, NewShoe, Skipped
 from controller.rehearsal.replay.report import Report
 from controller.rehearsal.replay.rig import Rig
 from controller.rehearsal.simulator.script import Beat, burn_beats, coup_beats, verdict_of
@@ -32,8 +32,12 @@ def play_shoes(
                 dealer.deal(part)
             case NewShoe():
                 dealer.begin_shoe(decks if part.counted else None, part.burnt)
-                if not part.counted:
-                    report.uncounted(part.place)
+            case Overlong():
+                report.uncounted(part.place)
+            case Cardless():
+                dealer.pass_over()
+            case Skipped():
+                report.skipped()
             case Burn():
                 dealer.burn(part.card)
             case Left():
@@ -70,6 +74,14 @@ class _Dealer:
 
     def burn(self, card: Card) -> None:
         self._send([Beat(0, m.Burnt(card))], plain=False, wired=False)
+
+    def pass_over(self) -> None:
+        """A coup with no cards keeps its number, so that later coups keep theirs."""
+        rig = self.rig
+        if not rig.state.shoe.number:
+            self.begin_shoe(decks=None)
+        self._report.cardless(rig.place)
+        rig.skip_coup()
 
     def deal(self, coup: Coup) -> None:
         rig = self.rig

@@ -101,7 +101,6 @@ def test_burns_of_any_size_partly_known_cards_and_shoes_that_stop_short(protocol
         ("5,0,8,1,2,4,banker", "Banker stands on 3 against a third card worth 8"),
         ("AH,JS,,JH,8D,,tie", "the winner is stated as tie"),
         (",JS,,JH,8D,,", "Player's first card"),
-        (",,,,,,player", "Player's first card"),
     ],
 )
 def test_a_broken_row_gets_one_irregularity_and_the_next_starts_clean(protocol, row, rule, saved):

@@ -1,0 +1,101 @@
+"""Winners with no cards, as text: one a line, or a shoe a line."""
+
+import re
+import reprlib
+from collections.abc import Iterable, Iterator, Sequence
+
+from controller.rehearsal.recordings.items import Cardless, Item, NewShoe, Skipped, Stated, Unfit
+from controller.rehearsal.recordings.words import CODED, card_in, is_prose, winner_in
+
+_SAMPLE_CHARACTERS = 10_000
+_WORD = re.compile(r"[^\W_]+(?:[ _](?:wins?|won)\b)?", re.IGNORECASE)
+_LABEL = re.compile(r".*\d.*|(?:shoe|table|game|round|hand|coup|no|id)s?", re.IGNORECASE)
+_LETTERS = re.compile(r"[bpt闲閒閑庄莊和]", re.IGNORECASE)
+_CODES = ({"0", "1", "2"}, {"1", "2", "3"})
+
+
+def winners_in(word: str) -> list[Stated] | None:
+    """Of one word: `Banker`, or a run such as `BBTP`."""
+    if winner := winner_in(word):
+        return [winner]
+    run = [winner_in(letter) for letter in _LETTERS.findall(word)]
+    return [*filter(None, run)] if len(run) == len(word) else None
+
+
+def run_in(text: str) -> list[Stated] | None:
+    """The winners, if the text holds nothing else."""
+    runs = [winners_in(word) for word in _WORD.findall(text)]
+    return [winner for run in runs for winner in run or ()] if runs and all(runs) else None
+
+
+def _is_winners(words: list[str]) -> bool:
+    """Mostly, so that a mistyped line is refused and not taken for a title."""
+    written = [word for word in words if not _LABEL.fullmatch(word)]
+    letters = [len(word) if winners_in(word) else len(_LETTERS.findall(word)) for word in written]
+    return sum(letters) > 0.7 * sum(map(len, written))
+
+
+def _split(text: str) -> tuple[list[str], list[str]]:
+    """A line's label, such as a shoe's number, and the rest."""
+    words = _WORD.findall(text.partition("#")[0])
+    start = next((at for at, word in enumerate(words) if not _LABEL.fullmatch(word)), len(words))
+    return words[:start], words[start:]
+
+
+def are_winners(opening: Iterable[str]) -> bool:
+    """`T` is a ten too, so a file is winners only if it has no other card."""
+    votes = 0
+    for line in opening:
+        label, words = _split(line[:_SAMPLE_CHARACTERS])
+        cards = [word for word in label + words if card_in(word) and not winner_in(word)]
+        if _is_winners(words) and all(map(str.isdigit, cards)):
+            votes += any(not card_in(word) for word in words)
+        elif (label or words) and not is_prose(label + words):
+            votes -= 1
+    return votes > 0
+
+
+def refuse_codes(opening: Iterable[str]) -> None:
+    """Digits that would pass for cards' points, if more than three values came up."""
+    codes: list[str] = []
+    for line in opening:
+        words = _WORD.findall(line[:_SAMPLE_CHARACTERS].partition("#")[0])
+        if not is_prose(words):
+            numbered = len(words) > 8 and words[0].isdigit()
+            codes += words[numbered:]
+    digits = "".join(codes)
+    if len(digits) >= 4 and any(known.issuperset(digits) for known in _CODES):
+        raise Unfit(None, f"it holds only the digits {', '.join(sorted(set(digits)))}: {CODED}")
+
+
+def read_winners(lines: Iterable[tuple[str, str]]) -> Iterator[Item]:
+    """Each line comes with its place."""
+    shoe: list[str] | None = None  # the label that the last winners stood under
+    in_shoe = 0
+    labels_are_shoes = False
+    for place, line in lines:
+        label, words = _split(line)
+        if not _is_winners(words):
+            if re.match(r"\W*(?:new\W*)?shoe\b", line, re.IGNORECASE):
+                shoe = None
+            elif label or words:
+                yield Skipped(place)
+            continue
+        winners = _run(place, words)
+        # A label on one winner numbers the coup, unless the next line repeats it.
+        labels_are_shoes |= bool(label) and label == shoe
+        if shoe is None or len(winners) > 1 or (labels_are_shoes and label != shoe) or in_shoe > 1:
+            yield NewShoe(place, counted=False)
+        shoe, in_shoe = label, len(winners)
+        yield from (Cardless(place, winner) for winner in winners)
+
+
+def _run(place: str, words: Sequence[str]) -> list[Stated]:
+    winners: list[Stated] = []
+    alone = sum(not word.isdigit() for word in words) == 1  # so numbers are totals or a time
+    for word in words:
+        if run := winners_in(word):
+            winners += run
+        elif not (alone and word.isdigit()):
+            raise Unfit(place, f"{reprlib.repr(word)} is not a winner; write B, P or T")
+    return winners

@@ -1,0 +1,146 @@
+"""Files in the shapes that studios' feeds and players' notebooks have."""
+
+import json
+
+import openpyxl
+import pytest
+
+NINE = {"winner": "PLAYER_WIN", "playerCards": ["0H", "9S"], "bankerCards": ["5D", "JC"]}
+NESTED = {
+    "bets": {"player": 100, "banker": 50},
+    "winners": [{"name": "Ann", "won": 200}],
+    "result": {
+        "player": {"score": 9, "cards": [{"rank": 10, "suit": "hearts"}, {"code": "9S"}]},
+        "banker": {"score": 5, "cards": ["5D", "JC", None]},
+        "outcome": "Player",
+    },
+}
+
+
+@pytest.fixture
+def save(tmp_path):
+    def saved(name, content):
+        text = content if isinstance(content, str) else json.dumps(content, indent=1)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return saved
+
+
+def replayed(cli, path):
+    done = cli("replay", "--json", path)
+    assert done.status == 0, done.err
+    events = map(json.loads, done.out.splitlines())
+    return [event for event in events if event["type"] == "result"], done.err
+
+
+def outcomes(cli, path):
+    done = cli("roads", "--json", "--file", path)
+    assert done.status == 0, done.err
+    return [json.loads(line)["outcomes"] for line in done.out.splitlines()], done.err
+
+
+def test_hands_with_any_usual_separator(cli, save):
+    hands = [
+        "10H-9S",
+        "10h/9s",
+        "TH+9S",
+        "10♥9♠",
+        "♥10♠9",
+        "H10_S9",
+        "(0H, 9S)",
+        "TH、9S",
+        "TH 9S -",
+    ]
+    hands += ["Ten of hearts, Nine of spades", "10-H 9-S"]
+    rows = "".join(f'"{hand}";5D JC\n' for hand in hands)
+    results, _ = replayed(cli, save("a.csv", "闲家牌;庄家牌\n" + rows))
+    assert [result["player"] for result in results] == [["TH", "9S"]] * len(hands)
+
+
+def test_a_hand_of_points_is_not_taken_for_a_number(cli, save):
+    results, _ = replayed(cli, save("a.csv", 'player,banker\n"9,0","5,0"\n10-9,5-J\n'))
+    assert [result["player"] for result in results] == [["9?", "0?"], ["T?", "9?"]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [NINE | {"player": 9, "banker": 5}],
+        {"tableId": "1", "gameResult": [NINE]},
+        json.dumps({"data": {"shoes": [{"shoe": 4, "rounds": [NINE]}]}}),
+        [NESTED],
+        {"cards": {"player": "TH 9S", "banker": "5D JC"}, "score": {"player": 9, "banker": 5}},
+        json.dumps(NINE | {"type": "Result"}) + '\n{"type": "heartbeat"}',
+        [{"CardP1": "TH", "CardP2": "9S", "CardB1": "5D", "CardB2": "JC"}],
+    ],
+    ids=range(7),
+)
+def test_coups_wrapped_or_nested_in_json(cli, save, content):
+    [result], _ = replayed(cli, save("a.json", content))
+    assert (result["player"], result["banker"]) == (["TH", "9S"], ["5D", "JC"])
+
+
+def test_markers_part_shoes_and_are_counted(cli, save):
+    blank = {"player_hand": "N/A", "banker_hand": "N/A", "outcome": "Tie"}
+    path = save("a.json", [{"event": "new shoe"}, NINE, {"event": "SHOE_END"}, blank, NINE])
+    results, summary = replayed(cli, path)
+    assert [(result["shoe"], result["coup"]) for result in results] == [(1, 1), (2, 2)]
+    assert "2 items passed over, 1 row with no cards" in summary
+    assert outcomes(cli, path)[0] == ["P", "TP"]
+
+
+def test_rows_without_cards_keep_their_coups_numbers(cli, save):
+    rows = 'player,player_cards,banker,banker_cards,side\n8,"Q,8",1,"A,K",閒\n2,,3,,莊\n6,,6,,和\n'
+    path = save("a.csv", rows + '6,"2,4",7,"J,7",莊\nTotal,,,,\n')
+    results, summary = replayed(cli, path)
+    assert [result["coup"] for result in results] == [1, 4]
+    assert "2 rows with no cards, 1 item passed over" in summary
+    assert outcomes(cli, path)[0] == ["PBTB"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "7,T,B,B,P\n\n8,P,P,T\n"),
+        (
+            "a.csv",
+            "Shoe,Hand 1,Hand 2,Hand 3,Hand 4\n1,Tie,Banker,Banker,Player\n2,Player,Player,Tie,",
+        ),
+        ("a.txt", "Friday at the club\nShoe 1: tbbp\nShoe 2: ppt\n"),
+        ("a.txt", "Shoe 1\n1. T\n2. B\n3. B\n4. P\nShoe 2\n1. P\n2. P\n3. T\n"),
+        ("a.csv", "1;T\n1;B\n1;B\n1;P\n2;P\n2;P\n2;T\n"),
+        ("a.txt", "和莊莊閒\n闲 闲 和\n"),
+        ("a.csv", "Results\n\nTable ID;Result\na;tie\na;banker\n;B\na;PLAYER\nb;P\nb;P\nb;T\n"),
+        ("a.csv", "shoe_id,outcomes\n1,TBBP\n2,PPT\n"),
+        ("a.txt", "靴号\t结果\n1\t和\n1\t庄\n1\t庄赢\n1\t闲\n2\t闲家\n2\t闲\n2\t和局\n"),
+        ("a.json", [["T", "B", "B", "P"], ["P", "P", "T"]]),
+        ("a.json", ["TBBP", "PPT"]),
+        ("a.json", [{"id": 1, "results": ["T", "B", "B", "P"]}, {"id": 2, "results": "PPT"}]),
+    ],
+    ids=range(12),
+)
+def test_winners_with_no_cards(cli, save, name, content):
+    shoes, summary = outcomes(cli, save(name, content))
+    assert shoes == ["TBBP", "PPT"]
+    assert "shoes 2; coups 7; Banker 2; Player 3; tie 2" in summary
+
+
+def test_winners_in_a_workbook(cli, tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["Result", "Banker", "Tie", "Void", "Player"]:
+        book.active.append([row])
+    book.save(tmp_path / "a.xlsx")
+    shoes, summary = outcomes(cli, tmp_path / "a.xlsx")
+    assert shoes == ["BTP"]
+    assert "void, or no winner 1" in summary
+
+
+def test_roads_count_a_winner_that_its_cards_deny(cli, save):
+    shoes, summary = outcomes(cli, save("a.csv", "player,banker,winner\nK 9,5 J,\nK 9,5 J,B\n"))
+    assert shoes == ["PB"]
+    assert "against its cards 1" in summary
+
+
+def test_chinese_winners_as_the_argument(cli):
+    assert cli("roads", "--json", "莊莊和閒").out == cli("roads", "--json", "BBTP").out != ""
