@@ -1,7 +1,7 @@
 """What the daemon and the camera process say to each other, as one JSON object a line."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from controller.game.cards import Card
@@ -65,4 +65,4 @@ def decode_report(line: bytes) -> Report:
 
 def _felt(fields: dict[str, Any]) -> Felt:
     boxes = (Box(**box | {"guesses": tuple(box["guesses"])}) for box in fields["boxes"])
-    return Felt(**fields | {"boxes": tuple(boxes)})
+    return replace(Felt(**fields), boxes=tuple(boxes))

@@ -39,11 +39,11 @@ class Motion:
         if lightest - darkest < LEAST_RANGE:
             return False
         self._sample, self.stirred_at = sample, now
-        levels = cv2.LUT(frame, _LOG_LEVELS).astype(np.int16)
+        levels: Picture = cv2.LUT(frame, _LOG_LEVELS).astype(np.int16)
         if self._anchor is None:
             self._anchor = levels
         exposure = np.median((levels[::5, ::5] - self._anchor[::5, ::5]).reshape(-1, 3), axis=0)
-        levels = cv2.subtract(levels, (*exposure, 0))
+        levels = cv2.subtract(levels, np.append(exposure, 0))
         # A cell may take any neighbour's level, since the mount sways.
         least, most = cv2.erode(self._anchor, _NEIGHBOURS), cv2.dilate(self._anchor, _NEIGHBOURS)
         beyond = cv2.max(levels - most, least - levels)

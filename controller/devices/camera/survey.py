@@ -97,7 +97,7 @@ class Surveyor:
         self._empty = shrink(empty, self.scale)
         self.size = size_of(self._empty)
         self._felt_pattern = cv2.dilate(self._pattern(empty), _SQUARE)
-        self._known = np.full(self._empty.shape[:2], 255, np.uint8)
+        self._known: Picture = np.full(self._empty.shape[:2], 255, np.uint8)
         if known is not None:
             self._known = cv2.compare(shrink(known, self.scale), self._known, cv2.CMP_EQ)
 
@@ -109,13 +109,14 @@ class Surveyor:
         pattern = cv2.morphologyEx(pattern, cv2.MORPH_OPEN, square(5))
         apart = cv2.bitwise_and(cv2.max(colour, pattern), self._known)
         edges = cv2.morphologyEx(apart, cv2.MORPH_GRADIENT, _SQUARE)
-        things, cards = np.zeros_like(apart), []
+        things: Picture = np.zeros_like(apart)
+        cards = []
         for outline in shapes(apart):
             mask = filled(apart.shape, outline)
             if not _is_only_light(apart[mask > 0], edges[mask > 0]):
                 things |= mask
                 cards += _cards_in(outline, mask)
-        return Survey(small, things, cv2.compare(lit, DIM, cv2.CMP_LT), cards)
+        return Survey(small, things, as_mask(lit < DIM), cards)
 
     def _pattern(self, image: Picture) -> Picture:
         grey = shrink(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), min(1.0, 4 * self.scale))
@@ -185,6 +186,10 @@ def outlines(mask: Picture) -> list[Picture]:
 
 def filled(shape: tuple[int, ...], outline: Picture) -> Picture:
     return cv2.fillPoly(np.zeros(shape[:2], np.uint8), [np.rint(outline).astype(np.int32)], 255)
+
+
+def as_mask(where: Picture) -> Picture:
+    return where.astype(np.uint8) * np.uint8(255)
 
 
 def share(mask: Picture, within: Picture) -> float:

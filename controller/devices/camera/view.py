@@ -23,6 +23,7 @@ from controller.devices.camera.survey import (
     CARD_PIXELS,
     Survey,
     Surveyor,
+    as_mask,
     bare_paper,
     filled,
     outlines,
@@ -104,7 +105,7 @@ class View:
         changed_at = cv2.resize(
             self.motion.changed_at, self._surveyor.size, interpolation=cv2.INTER_NEAREST
         )
-        moving = self._moving = _mask(changed_at + STILL_SECONDS > now)
+        moving = self._moving = as_mask(changed_at + STILL_SECONDS > now)
         self._readings[(changed_at > self._looked_at) | (survey.things == 0) | (moving > 0)] = 0
         self._frame, self._looked_at, self.busy = frame, now, False
         self._read(survey, moving, now, reader)
@@ -127,7 +128,7 @@ class View:
         self.busy |= bool(awaited)
         self._obstructed = survey.things & ~explained
         self._restless = unsettled | (moving & ~survey.things)
-        dimmed = survey.dim & _mask(changed_at + DIM_SECONDS > now)
+        dimmed = survey.dim & as_mask(changed_at + DIM_SECONDS > now)
         unseen = self._obstructed | moving | pending | dimmed
         return Sight(cards, awaited, partial(self._cover, ~(survey.things | unseen), unseen))
 
@@ -156,10 +157,11 @@ class View:
 
     def _read(self, survey: Survey, moving: Picture, now: float, reader: Reader) -> None:
         """Reads each group of things in which something has changed, or is still in doubt."""
-        still = survey.things & ~moving & self._watched
+        things = cv2.bitwise_and(survey.things, self._watched)
+        still = cv2.subtract(things, moving)
         around = cv2.dilate(still, square(0.2 * CARD_PIXELS))
         self._faces = [face for face in self._faces if self._any_index_in(face, around & ~moving)]
-        for group in outlines(cv2.dilate(survey.things & self._watched, square(0.2 * CARD_PIXELS))):
+        for group in outlines(cv2.dilate(things, square(0.2 * CARD_PIXELS))):
             whole = filled(self._shape, group)
             mask = whole & still
             if cv2.countNonZero(mask) < LEAST_THING * CARD_AREA:
@@ -206,7 +208,9 @@ class View:
         Returns the mask of those that are still awaited.
         """
         pending = np.zeros_like(mask)
-        rest = cv2.morphologyEx(mask & ~explained, cv2.MORPH_OPEN, square(0.15 * CARD_PIXELS))
+        rest = cv2.morphologyEx(
+            cv2.subtract(mask, explained), cv2.MORPH_OPEN, square(0.15 * CARD_PIXELS)
+        )
         for outline in outlines(rest):
             area = cv2.contourArea(outline) / CARD_AREA
             if area < LEAST_THING:
@@ -254,10 +258,6 @@ class View:
             corners = faces.outline(face.centre, face.lengthwise, self._length, margin)
             mask |= filled(self._shape, corners * self._scale)
         return mask
-
-
-def _mask(where: Picture) -> Picture:
-    return where.astype(np.uint8) * np.uint8(255)
 
 
 def _point(vector: Picture) -> Point:

@@ -35,7 +35,7 @@ def test_each_fault_reaches_a_viewer(tmp_path):
         for condition, fault in faults.items():
             camera.mend()
             fault()
-            assert condition in map(inspector.inspect, frames())
+            assert any(inspector.inspect(image).condition == condition for image in frames())
         camera.freeze()
         assert any(
             all((lens.next(60).image == image).all() for _ in range(3)) for image in frames()
