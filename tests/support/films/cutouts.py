@@ -20,9 +20,15 @@ DECKS = {
     "held-out": ("foltys-singles", "test_"),
 }
 # A photo, and the bare cloth in it as shares of its size: left, top, right, bottom.
+_FELT = ("abeleda-felt/enrol_club1.jpg", (0.13, 0.66, 0.3, 0.92))
+_WEAVE = ("edje-clutter/enrol_2407.jpg", (0.05, 0.02, 0.95, 0.27))
+# The photos show only two cloths, so the others are those two, dyed.
 CLOTHS = {
-    "green": ("abeleda-felt/enrol_club1.jpg", (0.13, 0.66, 0.3, 0.92)),
-    "blue": ("edje-clutter/enrol_2407.jpg", (0.05, 0.02, 0.95, 0.27)),
+    "green": (*_FELT, None),
+    "blue": (*_WEAVE, None),
+    "red": (*_FELT, (45, 35, 140)),
+    "beige": (*_WEAVE, (105, 140, 155)),
+    "black": (*_FELT, (48, 45, 42)),
 }
 
 
@@ -43,11 +49,14 @@ def deck(name):
 
 def cloth(name, size):
     """Mirrored until it fills `size`."""
-    file, (left, top, right, bottom) = CLOTHS[name]
+    file, (left, top, right, bottom), dye = CLOTHS[name]
     photo = cv2.imread(str(PHOTOS / file))
     height, width = photo.shape[:2]
     piece = photo[int(top * height) : int(bottom * height), int(left * width) : int(right * width)]
     piece = cv2.resize(piece, None, fx=2, fy=2)
+    if dye:
+        grey = piece.mean(axis=2, keepdims=True)
+        piece = cv2.convertScaleAbs(grey / grey.mean() * dye)
     return np.pad(piece, ((0, size[1]), (0, size[0]), (0, 0)), "symmetric")[: size[1], : size[0]]
 
 
