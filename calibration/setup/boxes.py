@@ -9,7 +9,8 @@ import numpy as np
 from cv2.typing import MatLike
 from pydantic import ValidationError
 
-from controller.devices.camera.layout import Layout, Point, Quad, quad, size_of
+from controller.devices.camera.layout import Layout, Point, Quad, points, quad, size_of
+from controller.devices.camera.markers import find_markers
 from controller.devices.camera.reading import Reader
 from controller.devices.camera.survey import (
     difference,
@@ -52,12 +53,17 @@ def seems_to_hold_cards(frame: MatLike, reader: Reader) -> bool:
     """With no empty table to compare with: an index, or a solid shape like a card's back."""
     if any(found.legible > 0.9 for found in reader.read(frame)):
         return True
-    small = shrink(frame, min(1.0, SEARCH_WIDTH / frame.shape[1]))
+    scale = min(1.0, SEARCH_WIDTH / frame.shape[1])
+    small = shrink(frame, scale)
     felt = np.median(small[::8, ::8].reshape(-1, 3), axis=0)
     unlike = np.abs(small - felt).max(axis=2) > 45
     # Opening rubs out the lines of printed boxes.
     solid = cv2.morphologyEx(unlike.astype(np.uint8), cv2.MORPH_OPEN, square(5))
+    # Seen at a slant, a marker has a card's shape.
+    markers = [(points(one).mean(axis=0) * scale).tolist() for one in find_markers(frame).values()]
     for outline in outlines(solid):
+        if any(cv2.pointPolygonTest(outline, centre, False) > 0 for centre in markers):
+            continue
         short, long = sorted(cv2.minAreaRect(outline)[1])
         if is_card_shaped(outline) and short < 0.85 * long and 30 < long < SEARCH_WIDTH / 3:
             return True

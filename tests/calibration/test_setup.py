@@ -4,7 +4,6 @@ import contextlib
 import http.client
 import math
 import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -20,19 +19,9 @@ from controller.game.tableau import SLOTS
 from controller.rehearsal.simulator.camera import SimulatedCamera
 from controller.rehearsal.simulator.camera.studio import Decor, Scene, Studio
 from tests.support.browser import launch
+from tests.support.setup import COMMAND, setting_up
 
 CARDS = dict(zip(SLOTS, ["7H", "KS", "2D", "9C", "AS", "4H"], strict=True))
-COMMAND = [sys.executable, "-c", "import calibration; calibration.main()", "setup"]
-
-
-@contextlib.contextmanager
-def setting_up(source, profile):
-    arguments = ["--source", source, "--profile", profile, "--port", "0"]
-    with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process, process.stdout.readline().split()[1]
-        finally:
-            process.kill()
 
 
 def distance(one, other):
