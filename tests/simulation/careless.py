@@ -5,7 +5,7 @@ Afterwards a careful colleague and a supervisor put the screen right, if the cou
 
 from tests.simulation import model
 from tests.simulation.careful import Careful
-from tests.simulation.console import cards_on
+from tests.simulation.console import cards_on, shows_result
 
 _EDITS = ("key-card", "replace-card", "take-back", "confirm")
 
@@ -42,6 +42,9 @@ class Careless(Careful):
     def _try(self, screen, name, felt):
         world, details = self._world, {}
         if name in ("key-card", "replace-card"):
+            if world.house.keypad and world.coup.end and shows_result(screen, world.coup):
+                world.excuse("a keypad's dealer who keys a coup twice")
+                return
             details["slot"] = slot = world.rng.choice((screen["key_slot"], *model.PLACES))
             # At a keypad the dealer is the only witness, so there is no word to go against.
             details["card"] = felt.get(slot) if world.house.keypad else world.rng.choice(model.PACK)
