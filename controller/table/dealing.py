@@ -10,13 +10,22 @@ from controller.table.betting import bar, forgo_betting
 from controller.table.ending import announce, raise_doubt
 from controller.table.facts import Reading
 from controller.table.shoe import count_check, discard_extra, end_burn
+from controller.table.state import Coup, State
 from controller.table.turn import Turn
 
-# A hand's first two cards may lie in either order, as they do after a squeeze.
-PARTNER: dict[Slot, Slot] = {
+_PARTNER: dict[Slot, Slot] = {
     "player_1": "player_2", "player_2": "player_1", "banker_1": "banker_2", "banker_2": "banker_1"
 }  # fmt: skip
 _NO_BETS = ("pre-game", "suspect-shoe", "kept-card", "shoe-ended")
+
+
+def partners(state: State, coup: Coup) -> dict[Slot, Slot]:
+    """A hand's first two cards may lie in either order, as they do after a squeeze.
+
+    But a reader that may have lost count is no witness of their order.
+    """
+    lost_count = any(doubt.cause.holds in ("now", "end") for doubt in coup.doubts)
+    return {} if lost_count and state.rules.kind.is_counted else _PARTNER
 
 
 def card_out(turn: Turn) -> None:
@@ -67,7 +76,7 @@ def saw(turn: Turn, reading: Reading) -> None:
 
 
 def _match_order(turn: Turn, reading: Reading) -> None:
-    cards, other = turn.state.coup.cards, PARTNER.get(reading.slot)
+    cards, other = turn.state.coup.cards, partners(turn.state, turn.state.coup).get(reading.slot)
     if other and other in cards and reading.card and cards[other].word("look") == reading.card:
         turn.emit(replace(cards[reading.slot].readings["look"], slot=other))
         turn.emit(replace(cards[other].readings["look"], slot=reading.slot))

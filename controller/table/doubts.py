@@ -12,9 +12,10 @@ from controller.table.inputs import ActionName
 class Cause(NamedTuple):
     name: str  # journalled
     reason: Reason | None  # of the `irregularity` event, if there is one
-    # no: play goes on. result: the result waits for a person. now: dealing stops for a person.
-    # cards: nobody can confirm until the cards are put right. void: the coup is void.
-    holds: Literal["no", "result", "now", "cards", "void"]
+    # no: play goes on. result: the result waits for a person. end: so it does, and they are told
+    # to check the cards. now: dealing stops for that check. cards: nobody can confirm until the
+    # cards are put right. void: the coup is void.
+    holds: Literal["no", "result", "end", "now", "cards", "void"]
     what: str
     who: Literal["nobody", "dealer", "supervisor", "supervisor-if-slips"] = "dealer"  # confirms
     slips_back: bool = False
@@ -65,18 +66,20 @@ EDITED = Cause("edited", None, "result", "cards were keyed, changed or put right
 UNCHECKED = Cause("unchecked", None, "result",
     "the verdict is not coming, the cards are off the felt, or the camera finds one of two equal "
     "cards", lasts=False)
-UNASKED = Cause("unasked", None, "result", "a card was keyed that a working device never reported",
+CHECKED_EARLY = Cause("checked-early", None, "end",
+    "a doubt was cleared before every card was out and face up", why="doubt.checked-early")
+UNASKED = Cause("unasked", None, "end", "a card was keyed that a working device never reported",
     "supervisor-if-slips", lasts=False, why="doubt.unasked")
-FIRST_CARD_KEYED = Cause("first-card-keyed", "first-card-missed", "result",
+FIRST_CARD_KEYED = Cause("first-card-keyed", "first-card-missed", "end",
     "the first card was keyed past a working device, and may have been out during betting",
     "supervisor-if-slips", slips_back=True, lasts=False, why="doubt.unasked")
-OVERRULED = Cause("overruled", "scanner-conflict", "result",
+OVERRULED = Cause("overruled", "scanner-conflict", "end",
     "the dealer's card differs from a device's in a way that can change a payout",
     "supervisor", lasts=False, why="doubt.overruled")
-REMOVED = Cause("removed", "scanner-conflict", "result",
+REMOVED = Cause("removed", "scanner-conflict", "end",
     "the dealer took a card out of the coup against a device's word",
     "supervisor", why="doubt.overruled")
-VERDICT_MISMATCH = Cause("verdict-mismatch", "verdict-mismatch", "result",
+VERDICT_MISMATCH = Cause("verdict-mismatch", "verdict-mismatch", "end",
     "the scanner's verdict differs from the cards", "supervisor", lasts=False)
 
 OUT_OF_TURN = Cause("out-of-turn", "wrong-hand", "now", "a card was drawn out of turn",

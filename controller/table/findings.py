@@ -20,6 +20,8 @@ from controller.table.notes import Doubt
 from controller.table.places import Place
 from controller.table.state import State
 
+_CLOSED_UNSEEING = ("first-card-missed", "timer", "dealer")
+
 
 def standing(state: State) -> list[Doubt]:
     """Those that the cards show, and those that last until a person clears them."""
@@ -52,12 +54,8 @@ def needs_supervisor(state: State, doubt: Doubt) -> bool:
 
 def stopping(state: State, found: list[Doubt]) -> list[Doubt]:
     """Those that the dealer must stop for, the gravest first."""
-    complete = complete_hands(state.coup) is not None
-    stops = [
-        doubt
-        for doubt in found
-        if doubt.cause.holds != "result" or (complete and needs_supervisor(state, doubt))
-    ]
+    later = ("result",) if complete_hands(state.coup) else ("result", "end")
+    stops = [doubt for doubt in found if doubt.cause.holds not in later]
     return sorted(stops, key=lambda d: (d.cause.holds != "cards", not needs_supervisor(state, d)))
 
 
@@ -115,7 +113,7 @@ def _about_keyed_cards(state: State) -> Iterator[Doubt]:
             yield Doubt(doubts.OVERRULED.name, slot, f"{place_name(slot)} was overruled by hand")
         if place.readings["key"].unasked:
             unseen = not place.readings.keys() & {"draw", "look"}
-            if at == 0 and unseen and state.coup.closed_by in ("first-card-missed", "timer"):
+            if at == 0 and unseen and state.coup.closed_by in _CLOSED_UNSEEING:
                 yield Doubt(doubts.FIRST_CARD_KEYED.name)
             elif not place.word("show", "draw", "look"):
                 yield Doubt(doubts.UNASKED.name, slot)

@@ -125,7 +125,7 @@ def _confirm(turn: Turn, action: Action) -> None:
     hands = complete_hands(turn.state.coup)
     if hands is None:
         turn.emit(Marked("checked"))
-        raise_doubt(turn, doubts.EDITED)
+        raise_doubt(turn, doubts.CHECKED_EARLY)
         return
     if any(doubt.cause.slips_back for doubt in standing(turn.state)):
         return_slips(turn)

@@ -19,6 +19,7 @@ WHO = {
 EFFECT = {
     "no": "Play goes on",
     "result": "The result waits until {who} confirms it",
+    "end": "The result waits until {who} checks the cards",
     "now": "Dealing stops until {who} confirms",
     "cards": "Held until the cards are put right",
     "void": "Void",

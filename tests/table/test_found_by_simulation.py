@@ -24,3 +24,29 @@ def test_a_readers_very_first_coup_is_checked_after_a_gap_like_any_other():
     table.unplug(5)
     table.read(NATURAL)
     assert (table.results, table.phase) == ([], "held")
+
+
+def test_a_check_of_face_down_cards_is_asked_for_again_once_they_are_up():
+    table = Table(scanner="reader", reveal="hands")
+    table.unplug(5)
+    table.read(NATURAL)
+    table.act("confirm")
+    table.act("turn")
+    table.act("turn")
+    assert (table.results, table.view["prompt"]["say"]) == ([], "say.check")
+
+
+def test_a_reader_that_lost_count_gives_no_order_to_a_hand():
+    table = Table(scanner="reader", camera=True)
+    table.boot(blind_ms=5000)
+    table.read("KH")
+    table.see(player_1="9S", banker_1="2D", player_2="KH", banker_2="3C")
+    assert table.results == []
+
+
+def test_a_third_card_that_is_moved_to_the_other_hand_leaves_no_place_behind():
+    table, first_four = Table(scanner="none", camera=True), lay_out(["2S", "7D", "3H", "KC"])
+    table.see(**first_four)
+    table.see(**first_four, banker_3="down")
+    table.see(**first_four, player_3="4D")
+    assert table.results == ["2S 3H 4D / 7D KC"]

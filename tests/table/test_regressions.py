@@ -36,7 +36,7 @@ def test_a_kept_card_whose_overdraw_went_unheard_returns_the_slips():
     assert (table.results, table.returns) == (["4D 3S / 5S 2C"], [{"tie": 100}])
 
 
-@pytest.mark.parametrize(("first", "returned"), [(None, 100), ("close", 200), ("unplug", 200)])
+@pytest.mark.parametrize(("first", "returned"), [(None, 100), ("close", 100), ("unplug", 200)])
 def test_a_first_card_that_the_scanner_missed_and_the_dealer_keyed(first, returned):
     table = Table()
     table.bet(player=100)

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import permutations
 
 from controller.game.felt import Box, Felt
 from controller.game.tableau import SLOTS, Slot
 from controller.table import doubts
 from controller.table.betting import close_betting
-from controller.table.dealing import PARTNER, begin_coup, drawn, saw
+from controller.table.dealing import begin_coup, drawn, partners, saw
 from controller.table.ending import abandon, dispute, raise_doubt
-from controller.table.facts import Pictured, Reading, Result
+from controller.table.facts import CardRemoved, Pictured, Reading, Result
 from controller.table.hands import place_name
 from controller.table.notes import Queued
 from controller.table.state import Coup, State
@@ -35,7 +36,7 @@ def look(turn: Turn, felt: Felt) -> None:
 def _no_new_coup(state: State, felt: Felt) -> bool:
     """The cards are shown between shoes, or are the last coup's, laid down after its result."""
     if state.sight.felt == "owed" and state.last:
-        boxes = _in_order(state.last, felt).values()
+        boxes = _in_order(state, state.last, felt).values()
         return state.listening or all(box.card and not _differs(state.last, box) for box in boxes)
     return state.phase == "burning" or state.shoe.ended
 
@@ -44,17 +45,18 @@ def _differs(coup: Coup, box: Box) -> bool:
     return bool(box.card) and (box.slot not in coup.cards or coup.cards[box.slot].value != box.card)
 
 
-def _in_order(coup: Coup, felt: Felt) -> dict[Slot, Box]:
+def _in_order(state: State, coup: Coup, felt: Felt) -> dict[Slot, Box]:
     """Each box by its place. A hand's first two change places if that is how they are known."""
     seen = {box.slot: box.card for box in felt.boxes}
+    partner = partners(state, coup)
     swapped: set[Slot] = set()
     for box in felt.boxes:
-        other = PARTNER.get(box.slot)
+        other = partner.get(box.slot)
         if other is None or other not in coup.cards or not _differs(coup, box):
             continue
         if coup.cards[other].value == box.card != seen.get(other):
             swapped |= {box.slot, other}
-    boxes = [replace(b, slot=PARTNER[b.slot]) if b.slot in swapped else b for b in felt.boxes]
+    boxes = [replace(b, slot=partner[b.slot]) if b.slot in swapped else b for b in felt.boxes]
     return {box.slot: box for box in boxes}
 
 
@@ -72,7 +74,7 @@ def _look_back(turn: Turn, felt: Felt) -> None:
         return
     if felt.picture:
         turn.emit(Pictured(felt.picture, felt.picture_hash, last.round), last.number)
-    for slot, box in _in_order(last, felt).items():
+    for slot, box in _in_order(state, last, felt).items():
         # A reading that a person has already ruled on is no news.
         ruled_on = slot in last.cards and last.cards[slot].word("look") == box.card
         if _differs(last, box) and not ruled_on:
@@ -83,7 +85,7 @@ def _look(turn: Turn, felt: Felt) -> None:
     state = turn.state
     if state.lifted and not (state.rules.kind.gives_verdict and state.listening):
         seen = {slot: place.word("look") for slot, place in state.coup.cards.items()}
-        back = _in_order(state.coup, felt).values()
+        back = _in_order(state, state.coup, felt).values()
         if any(box.card and seen.get(box.slot) not in (None, box.card) for box in back):
             abandon(turn, doubts.UNFINISHED, "new cards were dealt before this coup had a result")
     turn.sight(felt="occupied")
@@ -92,13 +94,24 @@ def _look(turn: Turn, felt: Felt) -> None:
     if felt.picture:
         turn.emit(Pictured(felt.picture, felt.picture_hash, turn.state.coup.round))
     state = turn.state
-    boxes = _in_order(state.coup, felt)
+    boxes = _in_order(state, state.coup, felt)
+    for slot, other in permutations(SLOTS[4:]):
+        if other in boxes and slot not in boxes and _has_moved(state.coup, slot, boxes[other]):
+            turn.emit(CardRemoved(slot))
     for slot in SLOTS:
         if slot in boxes:
             if left := _misplaced(state, boxes, slot):
                 detail = f"{place_name(left)} is not in its box, and another box is filled"
                 raise_doubt(turn, doubts.WRONG_BOX, detail, slot)
             _see(turn, boxes[slot])
+
+
+def _has_moved(coup: Coup, slot: Slot, box: Box) -> bool:
+    """A third card that the camera alone saw in one hand has now come to the other."""
+    old, new = coup.cards.get(slot), coup.cards.get(box.slot)
+    if old is None or old.readings.keys() != {"look"} or (new and new.face):
+        return False
+    return old.value in (None, box.card)
 
 
 def _misplaced(state: State, boxes: Mapping[Slot, Box], slot: Slot) -> Slot | None:

@@ -39,6 +39,7 @@ def test_the_shoe_finishes_a_coup_while_its_link_drops_every_frame(rig, open_pag
     expect(page.locator('.ok[data-name="scanner"]')).to_be_visible()
 
     assert dealer.follows(lay_out(CLOSE_COUP.split())) == asked
+    dealer.sees("Place your bets")
     rig.deal(NATURAL, withheld)
     first, second = rig.listener.wait_events("result", 2)
     assert (first["player"], first["banker"]) == (["9H", "KD"], ["9C", "8S"])
