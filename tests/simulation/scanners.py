@@ -97,14 +97,18 @@ class Reader(NoScanner):
     def burn(self, cards):
         world = self.world
         for at, card in enumerate(cards):
+            if world.troubles & {"lost-tail", "takeover"}:
+                self._lose_count(cards)
             self.draw(None, card)
             screen = world.screen()
-            counting = screen and screen["prompt"]["say"] == "say.burn"
-            # A reader that loses count of the burn takes the rest of it for a coup.
-            if (at == 0 and not counting) or "lost-tail" in world.coup.faults:
-                for burnt in cards:
-                    world.secrets.expose(burnt)
+            if at == 0 and not (screen and screen["prompt"]["say"] == "say.burn"):
+                self._lose_count(cards)
             world.pause(500, 1000)
+
+    def _lose_count(self, burnt):
+        """The reader then takes the rest of the burn for a coup."""
+        for card in burnt:
+            self.world.secrets.expose(card)
 
     def draw(self, place, card, mishap=None):
         world = self.world
