@@ -84,6 +84,8 @@ def _take(turn: Turn, given: Input) -> None:
             turn.sight(**{f"{store}_ok": ok})
             if not ok:
                 close_betting(turn, store)
+            elif state.phase == "waiting" and not state.rules.has_device:
+                gaps.go_blind(turn)  # cards may be out that have yet to be keyed
         case inputs.Reconfigured(rules):
             unopened = state.phase in ("waiting", "burning", "result") and not state.coup.took_bets
             turn.emit(NewRules(rules, at_once=unopened))

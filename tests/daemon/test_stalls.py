@@ -19,7 +19,7 @@ class Loop:
         self.ms = 0
         self.inbox = Inbox(lambda: Moment(self.ms, self.ms))
         keeper = SimpleNamespace(failure=None, state=SimpleNamespace(timer=None))
-        self.pacer = Pacer(SimpleNamespace(keeper=keeper), self.inbox)
+        self.pacer = Pacer(SimpleNamespace(keeper=keeper, fence=None), self.inbox)
         self.inbox.glance()
         self.heard()
 

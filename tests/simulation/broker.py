@@ -29,6 +29,8 @@ class Session:
 
     def publish(self, topic, payload, *, retain=False):
         self._world.audience.check_on_disk(self.process, topic, payload)
+        if self._world.studio:
+            self._world.studio.check_may_publish(self.process, topic, payload)
         self._last_id += 1
         self.process.once_committed(self._send, (self._last_id, topic, payload))
         return self._last_id
@@ -116,7 +118,10 @@ class Broker:
             process.threads.run("broker", self._connect, process)
 
     def _connect(self, process):
-        if self.session is None and not self._away:
+        fence = process.engine.fence
+        connected = self.session and self.session.process is process
+        if not (connected or self._away or (fence and not fence.may_speak())):
+            self.disconnect()  # a broker has one connection for each client's name
             self.session = Session(self, process)
             retained = self.retained and self.retained.encode()
             process.put("broker", Connected(self.session, retained, self._window))

@@ -70,17 +70,17 @@ class Camera:
 
     def fail(self):
         self._world.endure("camera-down", self._world.outage_ms(), self._see)
-        self._give_up()
+        self.give_up()
 
     def hang(self):
         self._hung = True
-        self._world.clock.after(HANG_MS, self._give_up)
+        self._world.clock.after(HANG_MS, self.give_up)
         self._world.endure("camera-hung", HANG_MS + self._world.outage_ms(), self._see)
 
-    def _give_up(self):
+    def give_up(self):
         self.disconnect()
         self._tell(Checked("camera", Condition("down")))
 
     def _tell(self, arrival):
-        if self._world.process:
+        if self._fitted and self._world.process:
             self._world.process.put("camera", arrival)

@@ -23,9 +23,12 @@ class Disk:
         self.owed_ms = 0  # the time that the table's thread has yet to spend on its commits
         self._written = self.db.total_changes
 
-    def open(self):
+    def open(self, path=Path("simulated.db")):
         self.dying, self.owed_ms = False, 0
-        return _Journal(self)
+        return _Journal(self, path)
+
+    def suffers(self, fault):
+        return fault in self._world.active and self._world.struck.get(fault, self) is self
 
     def arm(self, *, survives_commit):
         self.fuse, self.survives_commit = self._world.rng.randint(1, 3), survives_commit
@@ -35,24 +38,27 @@ class Disk:
         if written == self._written:
             self.db.execute("COMMIT")
             return
-        if "disk-full" in world.active:
+        if self.suffers("disk-full"):
             raise sqlite3.OperationalError("database or disk is full")
         self.fuse -= 1
         if self.dying or (self.fuse == 0 and not self.survives_commit):
             raise Crash
         self.db.execute("COMMIT")
         self.dying = self.fuse == 0
-        if "slow-commits" in world.active and world.rng.random() < 0.5:
+        if self.suffers("slow-commits") and world.rng.random() < 0.5:
             self.owed_ms += world.rng.randint(500, 6000)
-        elif "busy-machine" in world.active:
+        elif self.suffers("busy-machine"):
             self.owed_ms += world.rng.randint(1, BUSY_COMMIT_MS)
 
     def save(self):
         tables = {name: self.db.execute(f"SELECT * FROM {name}").fetchall() for name in _REWRITTEN}
-        return self.db.execute("SELECT max(id) FROM records").fetchone(), tables
+        return self.db.execute("SELECT max(id), hash FROM records").fetchone(), tables
 
-    def go_back(self, last_id, tables):
-        self.db.execute("DELETE FROM records WHERE id > ?", last_id)
+    def has(self, head):
+        return self.db.execute("SELECT 1 FROM records WHERE id = ? AND hash = ?", head).fetchone()
+
+    def go_back(self, head, tables):
+        self.db.execute("DELETE FROM records WHERE id > ?", head[:1])
         for name, rows in tables.items():
             self.db.execute(f"DELETE FROM {name}")
             self.db.executemany(f"INSERT INTO {name} VALUES (?, ?)", rows)
@@ -63,8 +69,8 @@ _REWRITTEN = ("marks", "withdrawn")
 
 
 class _Journal(Journal):
-    def __init__(self, disk):
-        super().__init__(disk.db, Path("simulated.db"))
+    def __init__(self, disk, path):
+        super().__init__(disk.db, path)
         self.commit = disk.commit
 
     def is_in_place(self):

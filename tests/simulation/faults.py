@@ -20,6 +20,10 @@ def _camera(house):
     return house.camera
 
 
+def _studio(house):
+    return house.studio
+
+
 def _checked_reader(house):
     """A plain reader's fault that leaves no trace needs a camera or a dealer to catch it."""
     return house.reader and (house.checked is not False or house.camera)
@@ -73,6 +77,12 @@ POSSIBLE = {
     "disk-full": _always,
     "lost-tail": _always,
     "clock-jump": _always,
+    # The studio
+    "machine-lost": _studio,
+    "database-down": _studio,
+    "holder-cut-off": _studio,
+    "spare-cut-off": _studio,
+    "spare-down": _studio,
     # The broker and the terminals
     "broker-down": _always,
     "broker-frozen": _always,
@@ -96,6 +106,8 @@ HARMLESS = frozenset(
         "line-spike",
         "busy-machine",
         "clock-jump",
+        "spare-cut-off",
+        "spare-down",
         "broker-down",
         "broker-frozen",
         "broker-quota",

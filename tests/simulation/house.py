@@ -18,7 +18,7 @@ DEALERS = ("careful", "careful", "literal", "literal", "careless")
 
 
 class House:
-    def __init__(self, seed, rng, settings=(), dealer=None):
+    def __init__(self, seed, rng, settings=(), dealer=None, studio=None):
         self.rig = RIGS[seed % len(RIGS)]
         scanner = self.rig.removesuffix("+camera")
         self.withheld = scanner.endswith("-withheld")
@@ -29,6 +29,7 @@ class House:
         self.reader = self.protocol in ("bee-tek", "lines")
         self.keypad = self.rig == "keypad"
         self.camera = self.rig.endswith("camera")
+        self.studio = rng.random() < 0.3 if studio is None else studio
         self.variant = rng.choice(("commission", "no-commission", "ez"))
         self.table = {
             "id": "t1",
@@ -67,4 +68,4 @@ class House:
 
     def __str__(self):
         settings = ", ".join(f"{name}={value}" for name, value in self.table.items())
-        return f"{self.rig}, {self.dealer} dealer, {self.variant}, {settings}"
+        return f"{self.rig}{' in a studio' * self.studio}, {self.dealer} dealer, {self.variant}, {settings}"

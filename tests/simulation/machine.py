@@ -24,14 +24,14 @@ class Machine:
         return Moment(self._wall_ms + self._clock.ms, self._steady_ms + self._clock.ms)
 
     def start(self):
-        self._run(Process(self, self.disk.open()), self.lease)
+        process = self.world.process = self.process = Process(self, self.disk.open())
+        process.boot(self.lease)
+        self._connect(process)
 
-    def _run(self, process, pulse):
-        world, self.process = self.world, process
-        world.machine = self
-        process.boot(pulse)
+    def _connect(self, process):
+        world = self.world
         for part in world.rng.sample((world.line, world.camera, world.broker), 3):
-            if self.process is process:
+            if world.process is process:
                 part.connect()
 
     def after_commit(self):
@@ -42,7 +42,8 @@ class Machine:
         if process:
             process.threads.alive = False
             world.books.forgotten.update(process.unwritten)
-            if world.machine is self:
+            if world.process is process:
+                world.process = None
                 world.camera.disconnect()
             world.broker.disconnect(process)
 
@@ -54,9 +55,12 @@ class Machine:
 
     def stop(self):
         if not self.process.stuck:
-            self.process.stop()
+            self._wind_down()
         if self.process:
             self.kill("stopped")
+
+    def _wind_down(self):
+        self.process.stop()
 
     def cut_power(self, fault="power-cut"):
         self.kill(fault, self.world.rng.randint(15_000, 60_000))
@@ -85,17 +89,29 @@ class Machine:
 
     def doom_tail(self):
         """From here on the disk only pretends to sync, and soon the power fails."""
-        world, kept = self.world, (self.disk.save(), self.process.engine.state, self.lease)
+        world, kept = (
+            self.world,
+            (self.disk, self.disk.save(), self.process.engine.state, self.lease),
+        )
         world.tail_unnoticed = True
         world.endure("lost-tail", world.outage_ms(), self._lose_tail, world.coup.number, *kept)
 
-    def _lose_tail(self, true_coup, saved, state, lease):
+    def _lose_tail(self, true_coup, disk, saved, state, lease):
         world, process = self.world, self.process
-        if not process or process.stuck or process.engine.state.seq == state.seq:
+        if (
+            not process
+            or process.stuck
+            or process.engine.state.seq == state.seq
+            or not (disk is self.disk and disk.has(saved[0]))
+        ):
             world.tail_unnoticed = False
             return
         self.cut_power("lost-tail")
-        self.disk.go_back(*saved)
+        disk.go_back(*saved)
+        self._tail_was_lost(true_coup, state, lease)
+
+    def _tail_was_lost(self, true_coup, state, lease):
+        world = self.world
         # Some record of the lost numbers must survive: the broker's, or else the lease.
         if world.broker.retained_seq > state.seq and world.rng.random() < 0.5:
             self.lease = lease

@@ -28,12 +28,13 @@ class Plant(NamedTuple):
     patch: Callable
     settings: tuple = ()
     dealer: str = "careful"
+    studio: bool = False
     seed: int = 0  # the first that is tried
 
     def deal(self, rounds):
         for at in range(self.seed, self.seed + rounds):
             seed = at * len(RIGS) + RIGS.index(self.rig)
-            World(seed, None, self.faults, self.settings, self.dealer).run(coups=25)
+            World(seed, None, self.faults, self.settings, self.dealer, self.studio).run(coups=25)
 
 
 def _wrapped(owner, name, wrapper):

@@ -97,7 +97,7 @@ class Process:
 
     def _work(self, arrivals, work, *arguments):
         world, disk = self.world, self.machine.disk
-        if "slow-commits" in world.active:
+        if disk.suffers("slow-commits"):
             self._hold_screen()
         self._working = True
         try:

@@ -26,7 +26,7 @@ def test_the_promises_hold(seed):
 
 
 def test_a_start_on_a_full_disk_can_be_replayed():
-    world = World(0, faults=(), settings={"betting_seconds": 15, "pre_game": False})
+    world = World(0, faults=(), studio=False, settings={"betting_seconds": 15, "pre_game": False})
     world.machine.start()
     world.machine.kill("killed", away_ms=1000)
     world.endure("disk-full", 5000)
@@ -37,7 +37,7 @@ def test_a_start_on_a_full_disk_can_be_replayed():
 
 @pytest.mark.parametrize(("glimpse_ms", "blind_ms"), [(1000, 19_000), (5000, 9000)])
 def test_a_restart_just_after_a_blind_spell_is_part_of_it(glimpse_ms, blind_ms):
-    world = World(RIGS.index("lines"), faults=(), settings={"confirm_results": False})
+    world = World(RIGS.index("lines"), faults=(), studio=False, settings={"confirm_results": False})
     machine = world.machine
     machine.start()
     Dealer(world).deal_coup()

@@ -20,6 +20,7 @@ from tests.simulation.machine import Machine
 from tests.simulation.promises import Broken
 from tests.simulation.replaying import check_replay
 from tests.simulation.secrets import Secrets
+from tests.simulation.studio import Studio
 from tests.simulation.terminals import Terminals
 
 COUPS = 100  # for one seed
@@ -28,9 +29,9 @@ _CUES = ("player_1", "player_1", "banker_1", "banker_2", "last card", "last card
 
 
 class World:
-    def __init__(self, seed, trace=None, faults=None, settings=(), dealer=None):
+    def __init__(self, seed, trace=None, faults=None, settings=(), dealer=None, studio=None):
         self.rng, self.clock = Random(seed), Clock()
-        self.house = House(seed, self.rng, settings, dealer)
+        self.house = House(seed, self.rng, settings, dealer, studio)
         self._faults = Faults(self.house, self.rng, faults)
         self._trace = trace
         self.totals = Counter()
@@ -42,7 +43,11 @@ class World:
         self.tail_unnoticed = False
         self.bets_shown_ms = {}  # by (shoe, coup): when the screen first said "Place your bets"
         self._drawn, self._cued = [], []
-        self.machine, self.line, self.camera = Machine(self), Line(self), Camera(self)
+        self.struck = {}  # by fault: the disk of the machine that it last struck
+        self.studio = Studio(self) if self.house.studio else None
+        self.machine = self.studio.machines[0] if self.studio else Machine(self)
+        self.process = None  # the running daemon that has the devices and the console
+        self.line, self.camera = Line(self), Camera(self)
         self.broker, self.terminals = Broker(self), Terminals(self)
         self.audience, self.books, self.secrets = Audience(self), Books(self), Secrets(self)
         self.liveness = Liveness(self)
@@ -52,7 +57,7 @@ class World:
         dealer = Dealer(self)
         if "broker-down" in self._faults.kinds:
             self.broker.go_down()
-        self.machine.start()
+        (self.studio or self.machine).start()
         self.clock.wait(3000)
         for left in range(coups, 0, -1):
             if left == CALM_COUPS:
@@ -66,15 +71,12 @@ class World:
             self.screen()
         self.clock.wait(1000)
         self.audience.close()
+        if self.studio:
+            self.studio.close()
         check_replay(self.process.engine.journal)
         self.machine.disk.db.close()
         self.totals["coups"] += coups
         return self.totals
-
-    @property
-    def process(self):
-        """The daemon that the devices and the console are connected to, if it is running."""
-        return self.machine.process
 
     def screen(self):
         return self.process and self.process.screen()
@@ -109,6 +111,7 @@ class World:
 
     def unleash(self):
         """Set a time within the coup for each planned fault that has no cue of its own."""
+        studio = self.studio
         timed = {
             "damaged-copies": lambda: None,
             "damaged-frames": lambda: setattr(
@@ -132,6 +135,11 @@ class World:
             "disk-full": lambda: self.endure("disk-full", self.outage_ms()),
             "lost-tail": lambda: self.machine.doom_tail(),
             "clock-jump": lambda: self.machine.jump_clock(),
+            "machine-lost": lambda: self.machine.destroy(),
+            "database-down": lambda: studio.cut("database-down", *studio.machines),
+            "holder-cut-off": lambda: studio.cut("holder-cut-off", self.machine),
+            "spare-cut-off": lambda: studio.cut("spare-cut-off", studio.other(self.machine)),
+            "spare-down": lambda: studio.other(self.machine).stop_as_spare(),
             "broker-down": self.broker.go_down,
             "broker-frozen": self.broker.freeze,
             "broker-quota": lambda: self.endure("broker-quota", self.outage_ms()),
@@ -159,6 +167,7 @@ class World:
     def _strike(self, coup, fault, happen):
         busy = fault in self.active or (fault == "lost-tail" and self.tail_unnoticed)
         if coup is self.coup and self.process and not busy and self.meets(fault):
+            self.struck[fault] = self.machine.disk
             happen()
 
     def meets(self, fault):

@@ -3,6 +3,7 @@
 import pytest
 
 from controller.game.tableau import lay_out
+from controller.table.inputs import DiskChanged, StudioChanged
 from firmware_protocol import messages as m
 from tests.support.coups import NATURAL, TIE, shoe_messages
 from tests.support.table import Table
@@ -50,3 +51,13 @@ def test_a_third_card_that_is_moved_to_the_other_hand_leaves_no_place_behind():
     table.see(**first_four, banker_3="down")
     table.see(**first_four, player_3="4D")
     assert table.results == ["2S 3H 4D / 7D KC"]
+
+
+@pytest.mark.parametrize("changed", [DiskChanged, StudioChanged])
+def test_a_keypad_table_does_not_open_betting_again_on_cards_that_it_cannot_see(changed):
+    table = Table(scanner="none")
+    table.give(changed(ok=False))
+    table.give(changed(ok=True))
+    table.wait(5)
+    assert table.phase != "betting"
+    assert "open-betting" in table.actions
