@@ -83,8 +83,10 @@ def devices_changed(turn: Turn, link: str, camera_ok: bool) -> None:
         close_betting(turn, "blind")
     elif led and not camera_ok:
         gap(turn, now_ms, doubts.SHORT_GAP, "the camera failed while it stood in for the reader")
-    if back and turn.state.phase in ("closed", "dealing", "held"):
-        turn.track(adrift=True)
+    if back:
+        # An error may have been cleared on the scanner, unheard.
+        adrift = turn.state.phase in ("closed", "dealing", "held")
+        turn.track(errors=(), adrift=adrift or turn.state.scanner.adrift)
 
 
 def _see_again(turn: Turn, since_ms: int) -> None:

@@ -108,6 +108,6 @@ def test_the_daemon_says_what_the_broker_has_against_it(central, rig):
     rig.start(wait=False, mqtt=central.user("b") | {"password": "wrong"})
     wait_for(lambda: "refused the connection: Not authorized" in rig.log, lambda: rig.log)
     rig.kill()
-    rig.start(wait=False, table={"id": "t9"}, mqtt=central.user("b"))
+    rig.start(wait=False, table={"id": "t9"}, journal={"path": "t9.db"}, mqtt=central.user("b"))
     wait_for(lambda: "the broker's ACL denies a topic of ours" in rig.log, lambda: rig.log)
     assert "b-secret" not in rig.log

@@ -88,8 +88,8 @@ def check_demo(command):
     with subprocess.Popen([command, "demo"], stdout=subprocess.PIPE, text=True, env=env) as demo:
         try:
             said = "".join(takewhile(lambda line: "Settings" not in line, demo.stdout))
-            console, *others = re.findall(r"http://127.0.0.1:\S+", said)
-            assert [fetch(url)[0] for url in (console, *others)] == [200] * 5
+            page, console, *others = re.findall(r"http://127.0.0.1:\S+", said)
+            assert [fetch(url)[0] for url in (page, console, *others)] == [200] * 5
 
             def camera():  # it is never "ok" until the models have loaded
                 return json.loads(fetch(console + "healthz")[1])["health"]["camera"]["status"]

@@ -8,12 +8,14 @@ import resource
 import signal
 import socket
 import sqlite3
+import time
 from collections.abc import Callable
 from contextlib import closing, contextmanager
 from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
+from firmware_protocol.lines import NO_CODE_SECONDS
 from firmware_protocol.messages import StandingBy, Started
 from tests.failures.tables import Filmed, InStudio, Lone, Strict
 from tests.support.rig import Rig
@@ -54,6 +56,7 @@ def unplugged(table):
 
 @fails("scanner", "undecodable", "Scanner", ways=["another-device", "wrong-speed"])
 def sends_junk(table, way):
+    time.sleep(2 * NO_CODE_SECONDS)  # or it would pass for the last frame's damaged copies
     table.rig.line.write(b"$GPGGA,123519\r\n" if way == "another-device" else b"\x80\xf8\0\xfe" * 9)
     yield
     table.rig.send(StandingBy())

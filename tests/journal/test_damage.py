@@ -129,7 +129,12 @@ def results(path):
 def test_a_damaged_wal_is_kept_and_its_results_are_salvaged(tmp_path, place):
     (tmp_path / "live").mkdir()
     path, wal = crashed_copy(tmp_path, 6)
-    frame = 32 + (wal.stat().st_size // 4120 // 2) * 4120
+    frames = range(32, wal.stat().st_size, 4120)
+    pages = [wal.read_bytes()[at : at + 4] for at in frames]
+    # No salvage can bring back the only copy of a page.
+    frame = next(
+        frames[n] for n in range(len(pages) // 2, len(pages)) if pages[n] in pages[n + 1 :]
+    )
     offset, data = {"header": (17, b"\xa5\x5a"), "middle": (frame + 17, b"\xa5\x5a")}.get(
         place, (frame, bytes(4120))
     )

@@ -61,3 +61,10 @@ def test_a_keypad_table_does_not_open_betting_again_on_cards_that_it_cannot_see(
     table.wait(5)
     assert table.phase != "betting"
     assert "open-betting" in table.actions
+
+
+def test_an_error_that_was_cleared_unheard_is_no_dead_end():
+    table = Table()
+    table.scan(*shoe_messages(NATURAL, True)[:4], m.Erred(2))
+    table.unplug(5)
+    assert table.view["prompt"]["say"] == "say.unreadable-card"

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from controller.cli import main
+from controller.journal import lost_slips
 from controller.terminal.money.books import Place
 from tests.support.commands import run_main
 from tests.support.coups import BANKER_WINS, NATURAL
@@ -123,16 +124,19 @@ def test_books_put_back_from_a_copy_pay_nothing_twice(world):
     assert (world.changes["ann"], world.outstanding()) == (950, [])
 
 
-@pytest.mark.parametrize("lost", [{"banker": 3000}, {"banker": 400}, {}])
-def test_a_table_that_lost_a_change_settles_the_slip_that_it_has(world, lost):
+@pytest.mark.parametrize(
+    ("lost", "won"), [({"banker": 3000}, 2850), ({"banker": 400}, 380), ({}, 0)]
+)
+def test_a_change_that_the_table_lost_is_settled_from_the_wallets_copy(world, lost, won):
     first = world.table.place
     world.bet("ann", 1, {"banker": 1000})
     backup = world.table.copy()
     assert world.bet("ann", 2, lost) == "accepted"
     world.table.fall_back_to(backup)
+    lost_slips.load(world.table.journal, world.table.journal.path, world.table.published)
     world.table.correct(first, *reversed(PLAYER_WINS))
     world.calm()
-    assert (world.changes["ann"], world.outstanding()) == (950, [])
+    assert (world.changes["ann"], world.outstanding()) == (won, [])
 
 
 def test_stakes_come_back_when_the_table_has_a_new_journal(world):

@@ -14,8 +14,9 @@ from controller.config import parse
 from controller.daemon.engine import Engine
 from controller.journal.lease import Pulse
 from controller.journal.writer import Journal
-from controller.mqtt.admission import Gate
-from controller.mqtt.arrivals import Acknowledged, Connected
+from controller.mqtt.admission import Gate, Sync
+from controller.mqtt.arrivals import Acknowledged, Connected, Reply
+from controller.mqtt.replies import catch_up
 from controller.table.inputs import Action, Correct, LinkChanged, Moment, Scanned
 from controller.terminal import Broker, Linked, Terminal
 from controller.terminal.link import Heard
@@ -64,7 +65,7 @@ class SimulatedLoop(asyncio.SelectorEventLoop):
 class Table:
     def __init__(self, world):
         self.world, self.sent, self.journal, self.journals = world, 0, None, 0
-        self.retained = {}
+        self.retained, self.published = {}, []
 
     @property
     def now(self):
@@ -106,7 +107,8 @@ class Table:
         if retain:
             self.retained[topic] = payload
         if topic == "ledger":
-            self.world.check_paid_for(json.loads(payload))
+            self.published.append(json.loads(payload))
+            self.world.check_paid_for(self.published[-1])
         elif (process := self.world.process) and not topic.endswith(self.world.unheard):
             heard = Heard("t1", topic, payload.encode(), False)
             # A retained message is never lost for good, nor overtaken.
@@ -122,7 +124,11 @@ class Table:
             arrivals = [Acknowledged(number) for number in range(before + 1, self.sent + 1)]
 
     def take(self, payload):
-        self.put(Gate(100).admit("web", payload.encode(), 0))
+        request = Gate(100).admit("web", payload.encode(), 0)
+        if isinstance(request, Sync):
+            page = catch_up(self.journal, *request, self.journal.last_id, 1 << 20)
+            request = Reply("web", page)
+        self.put(request)
 
     @property
     def place(self):
