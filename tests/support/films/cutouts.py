@@ -22,12 +22,12 @@ DECKS = {
 # A photo, and the bare cloth in it as shares of its size: left, top, right, bottom.
 _FELT = ("abeleda-felt/enrol_club1.jpg", (0.13, 0.66, 0.3, 0.92))
 _WEAVE = ("edje-clutter/enrol_2407.jpg", (0.05, 0.02, 0.95, 0.27))
-# The photos show only two cloths, so the others are those two, dyed.
+# The photos show only two cloths, so the others are the felt, dyed.
 CLOTHS = {
     "green": (*_FELT, None),
     "blue": (*_WEAVE, None),
     "red": (*_FELT, (45, 35, 140)),
-    "beige": (*_WEAVE, (105, 140, 155)),
+    "beige": (*_FELT, (105, 140, 155)),
     "black": (*_FELT, (48, 45, 42)),
 }
 
