@@ -1,5 +1,7 @@
 """The Player area and the Banker area, which reach some way beyond each hand's three boxes."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -28,7 +30,7 @@ class Areas:
         return x, y
 
     def apart(self, one: Point, other: Point) -> float:
-        return float(np.hypot(*np.subtract(one, other))) / self._length
+        return math.dist(one, other) / self._length
 
     def beyond(self, hand: Hand, point: Point) -> float:
         """How far outside this hand's boxes; negative inside them."""

@@ -1,5 +1,6 @@
 """The face-up cards that the reader finds, each believed once several frames agree on it."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -121,11 +122,10 @@ def distinct(faces: list[Face], length: float) -> list[Face]:
 
 
 def _is_part_of(face: Face, other: Face, length: float) -> bool:
-    apart = float(np.hypot(*np.subtract(face.centre, other.centre))) / length
-    if face.guesses[0] == other.guesses[0] and face.named:
-        return apart < SAME_CARD or face.on_paper < LEAST_ON_PAPER
+    apart = math.dist(face.centre, other.centre) / length
     if face.named:
-        return False
+        unproven = apart < SAME_CARD or face.on_paper < LEAST_ON_PAPER
+        return unproven and face.guesses[0] == other.guesses[0]
     # What is left of a half-covered index reads as anything, but points to its own card.
     alike = face.guesses[0] in other.guesses or other.guesses[0] in face.guesses
     return apart < (3 * SAME_CARD if alike else SAME_CARD)

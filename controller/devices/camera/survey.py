@@ -21,9 +21,12 @@ DIM = 0.7  # darker felt than this may be a dark sleeve
 # Felt may be this far on its way to white: the empty table may have been taken in shadow.
 MOST_BRIGHTENING = 0.3
 MOST_FLICKER = 1.35
+LEAST_LIT = 0.15  # of the picture, so that cards do not pass for it
+LEAST_EDGE = 0.1  # a step in brightness, as a share of that brightness
 BRIGHTEST_GLINT = 80  # grey levels; more could hide a card
 
 # Areas, in cards.
+LEAST_MARKS = 0.04
 LEAST_CARD = 0.5
 MOST_CARDS = 6.5
 
@@ -36,6 +39,7 @@ class Survey:
 
     picture: Picture
     things: Picture  # all that is not felt
+    marked: Picture  # those, and whatever else may bear an index
     dim: Picture
     cards: list[Picture]  # the outlines of cards, single or overlapping
 
@@ -50,7 +54,7 @@ def difference(small: Picture, empty: Picture) -> tuple[Picture, Picture]:
     Allows for exposure, white balance, flicker bands and shadows.
     """
     ratios = (small[::6, ::6] + np.float32(2)) / (empty[::6, ::6] + np.float32(2))
-    gains = np.median(ratios.reshape(-1, 3), axis=0)
+    gains = _gains(ratios.reshape(-1, 3))
     now, then = small.astype(np.float32), cv2.transform(empty.astype(np.float32), np.diag(gains))
     grey = cv2.cvtColor(then, cv2.COLOR_BGR2GRAY) + 0.5
     lit = cv2.cvtColor(now, cv2.COLOR_BGR2GRAY) / grey
@@ -66,6 +70,15 @@ def difference(small: Picture, empty: Picture) -> tuple[Picture, Picture]:
     # In the dark, colours differ by less: this tells a black sleeve from a shadow.
     furthest = cv2.max(cv2.max(apart[0], apart[1]), apart[2])
     return cv2.divide(furthest, light.clip(0.55, 1), dtype=cv2.CV_8U), lit
+
+
+def _gains(ratios: Picture) -> Picture:
+    """The exposure of the lit felt in each colour, though a shadow may cover most of it."""
+    usual = np.median(ratios, axis=0)
+    blue, green, red = (ratios / usual).T
+    is_felt = (abs(blue / green - 1) < 0.1) & (abs(red / green - 1) < 0.1)
+    lit = green[is_felt & (green > MOST_FLICKER) & (green < 1 / DEEPEST_SHADOW)]
+    return np.asarray(usual * np.median(lit) if len(lit) > LEAST_LIT * len(green) else usual)
 
 
 def shapes(apart: Picture) -> list[Picture]:
@@ -96,7 +109,9 @@ class Surveyor:
         self.scale = CARD_PIXELS / layout.card_length
         self._empty = shrink(empty, self.scale)
         self.size = size_of(self._empty)
-        self._felt_pattern = cv2.dilate(self._pattern(empty), _SQUARE)
+        detail = self._pattern(empty)
+        self._felt_pattern = cv2.dilate(detail, _SQUARE)
+        self._new_edge = 1.3 * cv2.dilate(_relative(detail, self._empty), _SQUARE) + LEAST_EDGE
         self._known: Picture = np.full(self._empty.shape[:2], 255, np.uint8)
         if known is not None:
             self._known = cv2.compare(shrink(known, self.scale), self._known, cv2.CMP_EQ)
@@ -104,8 +119,9 @@ class Surveyor:
     def survey(self, frame: Picture) -> Survey:
         small = shrink(frame, self.scale)
         colour, lit = difference(small, self._empty)
+        detail = self._pattern(frame)
         # A grey back has the colour of a shadow, but a shadow has no pattern.
-        pattern = cv2.addWeighted(self._pattern(frame), 1, self._felt_pattern, -1.3, 0)
+        pattern = cv2.addWeighted(detail, 1, self._felt_pattern, -1.3, 0)
         pattern = cv2.morphologyEx(pattern, cv2.MORPH_OPEN, square(5))
         apart = cv2.bitwise_and(cv2.max(colour, pattern), self._known)
         edges = cv2.morphologyEx(apart, cv2.MORPH_GRADIENT, _SQUARE)
@@ -116,12 +132,26 @@ class Surveyor:
             if not _is_only_light(apart[mask > 0], edges[mask > 0]):
                 things |= mask
                 cards += _cards_in(outline, mask)
-        return Survey(small, things, as_mask(lit < DIM), cards)
+        marked = self._marked(things, _relative(detail, small))
+        return Survey(small, things, marked, as_mask(lit < DIM), cards)
+
+    def _marked(self, things: Picture, edges: Picture) -> Picture:
+        """In a shadow a white card has the colour of a pale felt, but its ink stays sharp."""
+        new = cv2.bitwise_and(as_mask(edges > self._new_edge), self._known)
+        new = cv2.subtract(new, cv2.dilate(things, square(5)))
+        if cv2.countNonZero(new) < LEAST_MARKS * CARD_AREA:
+            return things
+        marked = cv2.morphologyEx(cv2.max(things, new), cv2.MORPH_CLOSE, square(0.2 * CARD_PIXELS))
+        return cv2.drawContours(marked, outlines(marked), -1, 255, -1)
 
     def _pattern(self, image: Picture) -> Picture:
         grey = shrink(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), min(1.0, 4 * self.scale))
         detail = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _SQUARE)
         return cv2.resize(shrink(detail, 0.25), self.size)
+
+
+def _relative(pattern: Picture, small: Picture) -> Picture:
+    return np.asarray(pattern / (cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) + np.float32(12)))
 
 
 def _is_only_light(apart: Picture, edges: Picture) -> bool:
@@ -147,7 +177,8 @@ def _cards_in(outline: Picture, mask: Picture) -> list[Picture]:
     square_corners = (turns > 0.9) & (np.minimum(lengths, np.roll(lengths, 1)) > 0.2 * CARD_PIXELS)
     x, y, width, height = cv2.boundingRect(outline)
     at_rim = min(x, y, mask.shape[1] - x - width, mask.shape[0] - y - height) <= 0
-    thickness = 2 * cv2.distanceTransform(mask, cv2.DIST_L2, 3).max() / CARD_PIXELS
+    window = mask[max(0, y - 1) : y + height + 1, max(0, x - 1) : x + width + 1]
+    thickness = 2 * cv2.distanceTransform(window, cv2.DIST_L2, 3).max() / CARD_PIXELS
     if (
         area < MOST_CARDS * CARD_AREA
         and 0.5 < thickness < 1.35

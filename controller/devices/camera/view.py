@@ -106,7 +106,7 @@ class View:
             self.motion.changed_at, self._surveyor.size, interpolation=cv2.INTER_NEAREST
         )
         moving = self._moving = as_mask(changed_at + STILL_SECONDS > now)
-        self._readings[(changed_at > self._looked_at) | (survey.things == 0) | (moving > 0)] = 0
+        self._readings[(changed_at > self._looked_at) | (survey.marked == 0) | (moving > 0)] = 0
         self._frame, self._looked_at, self.busy = frame, now, False
         self._read(survey, moving, now, reader)
         shown = faces.distinct(self._faces, self._length)
@@ -130,7 +130,7 @@ class View:
         self._restless = unsettled | (moving & ~survey.things)
         dimmed = survey.dim & as_mask(changed_at + DIM_SECONDS > now)
         unseen = self._obstructed | moving | pending | dimmed
-        return Sight(cards, awaited, partial(self._cover, ~(survey.things | unseen), unseen))
+        return Sight(cards, awaited, partial(self._cover, ~(survey.marked | unseen), unseen))
 
     def obstacles(self) -> dict[Slot, Obstacle]:
         """The boxes in which, at the last look, a card could have lain unreported."""
@@ -157,11 +157,11 @@ class View:
 
     def _read(self, survey: Survey, moving: Picture, now: float, reader: Reader) -> None:
         """Reads each group of things in which something has changed, or is still in doubt."""
-        things = cv2.bitwise_and(survey.things, self._watched)
-        still = cv2.subtract(things, moving)
+        marked = cv2.bitwise_and(survey.marked, self._watched)
+        still = cv2.subtract(marked, moving)
         around = cv2.dilate(still, square(0.2 * CARD_PIXELS))
         self._faces = [face for face in self._faces if self._any_index_in(face, around & ~moving)]
-        for group in outlines(cv2.dilate(things, square(0.2 * CARD_PIXELS))):
+        for group in outlines(cv2.dilate(marked, square(0.2 * CARD_PIXELS))):
             whole = filled(self._shape, group)
             mask = whole & still
             if cv2.countNonZero(mask) < LEAST_THING * CARD_AREA:
@@ -189,11 +189,14 @@ class View:
         left, top = round(max(0, x - margin)), round(max(0, y - margin))
         window = self._frame[top : round(y + height + margin), left : round(x + width + margin)]
         for found in reader.read(window, self._length, in_colour=survey.in_colour):
-            yield faces.locate(found, (left, top), self._length, survey.things, self._scale)
+            yield faces.locate(found, (left, top), self._length, survey.marked, self._scale)
 
     def _any_index_in(self, face: Face, mask: Picture) -> bool:
-        x, y = (face.indices * self._scale).astype(int).clip(0, np.subtract(self._shape[::-1], 1)).T
-        return bool(mask[y, x].any())
+        height, width = self._shape
+        return any(
+            mask[min(max(int(y), 0), height - 1), min(max(int(x), 0), width - 1)]
+            for x, y in (face.indices * self._scale).tolist()
+        )
 
     def _seen(self, face: Face, survey: Survey) -> Seen:
         rim = self._footprints([face], 2.5 * MARGIN) & ~self._footprints([face], 1.5 * MARGIN)

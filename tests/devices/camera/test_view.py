@@ -59,6 +59,14 @@ def test_a_chip_a_shadow_and_a_glint_are_not_cards(studio):
     assert seen(layout, empty, cv2.convertScaleAbs(frame)) == []
 
 
+@pytest.mark.parametrize("edge", [100, 330])
+def test_a_card_in_shadow_on_a_pale_felt_is_read(edge):
+    studio = Studio(1, Decor(felt=(150, 175, 185)))
+    frame = studio.shoot(Scene((studio.lay("banker_1", "3C"),)))
+    shadow = np.interp(np.arange(frame.shape[1]), (edge, edge + 40), (1, 0.5))
+    assert seen(*studio.calibrate(), np.uint8(frame * shadow[:, None])) == ["3C"]
+
+
 def test_a_card_across_two_boxes_is_one_card(studio):
     assert seen(*studio.calibrate(), studio.shoot(Scene((Laid("5S", (338, 280), 0),)))) == ["5S"]
 
