@@ -1,6 +1,7 @@
-"""What a frame costs the tracker, and how it fares over rendered shoes.
+"""What a frame costs the tracker, and how it fares over films and rendered shoes.
 
 python -m tests.benchmarks.bench_camera          the cost of a frame
+python -m tests.benchmarks.bench_camera films    real cards: every way of dealing with every flaw
 python -m tests.benchmarks.bench_camera shoes    a two-deck shoe on each of four tables
 python -m tests.benchmarks.bench_camera daemon   eight decks, from a video, through the daemon
 """
@@ -11,7 +12,7 @@ import statistics
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import closing
 from pathlib import Path
 
@@ -26,6 +27,7 @@ from controller.game.felt import Felt
 from controller.game.tableau import SLOTS, hands_of
 from controller.rehearsal.simulator.camera import film
 from controller.rehearsal.simulator.camera.studio import Decor, Scene, Studio
+from tests.support.films import cutouts, dealer, lens, scoring
 from tests.support.rig import Rig
 
 TABLES = {
@@ -105,6 +107,24 @@ def shoes():
         print(f"{name}: {shoe(seed, *table)}", flush=True)
 
 
+def films(count=3, seed=1000):
+    """`count` coups for each pair of a way and a flaw. Decks and cloths take turns."""
+    if not cutouts.PHOTOS.is_dir():
+        sys.exit(f"the films are made from optional photos, which are absent: {cutouts.PHOTOS}")
+    decks, cloths, totals = list(cutouts.DECKS), list(cutouts.CLOTHS), defaultdict(Counter)
+    for at, (way, flaw) in enumerate(itertools.product(dealer.WAYS, lens.FLAWS), seed):
+        deck, cloth = decks[at % len(decks)], cloths[at % len(cloths)]
+
+        def tell(number, coup, _felts, troubles, film=(deck, way, flaw, count, at, cloth)):
+            print(f"{film}, coup {number}:", *coup.values(), troubles, flush=True)
+
+        counts = scoring.score(deck, way, flaw, count, at, cloth, tell)
+        for row in (f"way {way}", f"flaw {flaw}", f"deck {deck}", f"cloth {cloth}", "whole"):
+            totals[row].update(counts)
+    for row, counts in sorted(totals.items()):
+        print(f"{row:20}", ", ".join(f"{name} {number:d}" for name, number in counts.items()))
+
+
 def daemon():
     coups, studio = shuffled(8, 8), Studio(8)
     with tempfile.TemporaryDirectory() as name, closing(Rig(Path(name))) as rig:
@@ -124,4 +144,5 @@ def daemon():
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    {"": speed, "shoes": shoes, "daemon": daemon}["".join(sys.argv[1:])]()
+    mode, *numbers = sys.argv[1:] or [""]
+    {"": speed, "films": films, "shoes": shoes, "daemon": daemon}[mode](*map(int, numbers))

@@ -1,4 +1,4 @@
-"""The real daemon and its camera process, over a rendered table."""
+"""The real daemon and its camera process, over a rendered table and over a film."""
 
 import os
 import signal
@@ -7,11 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from controller.devices.camera.layout import save_layout
 from controller.game.tableau import lay_out
 from controller.rehearsal.simulator.camera import SimulatedCamera, film
 from controller.rehearsal.simulator.camera.studio import Studio
 from tests.support.coups import BANKER_WINS, NATURAL, SIX_CARDS, shoe_messages
+from tests.support.films.dealer import Dealer
+from tests.support.films.lens import Lens, write_h264
 from tests.support.rig import Rig
+from tests.support.shared import program, shared
 from tests.support.waiting import wait_for
 
 
@@ -50,6 +54,19 @@ def test_a_filmed_shoe_is_dealt_from_the_camera_alone(rig):
     assert {card["source"] for card in rig.listener.events("card")} == {"camera"}
     assert rig.listener.events("irregularity") == []
     assert len(list((rig.folder / "pictures").glob("*.jpg"))) >= 10
+
+
+def test_a_squeeze_of_real_cards_is_dealt_from_the_camera_alone(rig):
+    shared("photos")
+    program("ffmpeg")
+    lens, dealer = Lens("four-corner"), Dealer("squeeze")
+    save_layout(rig.folder / "camera", *lens.profile())
+    moments = [*dealer.wait(1), *dealer.deal(lay_out(["9S", "2D", "KH", "2D"]))]
+    write_h264(rig.folder / "film.mp4", lens.film(moments))
+    rig.start(scanner={"protocol": "manual"}, camera={"source": "film.mp4"})
+    [(_, player, *rest)] = results(rig, 1)
+    assert (sorted(player.split()), rest) == (["9S", "KH"], ["2D 2D", "player"])
+    assert rig.listener.events("irregularity") == []
 
 
 def test_a_scanner_unplugged_in_mid_coup_gives_the_results_of_an_unbroken_run(rig, camera):
