@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCHMARKS := $(basename $(notdir $(wildcard tests/benchmarks/bench_*.py)))
 
-.PHONY: demo test lint lint-js bench simulate soak
+.PHONY: demo test lint lint-js bench simulate soak appliance
 
 demo: .venv/installed
 	@$(BIN)/tableside demo
@@ -32,6 +32,10 @@ soak: .venv/installed-dev
 	$(BIN)/python -m tests.studio.soak 100
 	$(BIN)/python -m tests.support.fuzz 10000
 	$(BIN)/pytest tests/demo/soak_demo.py
+
+appliance: .venv/installed-dev
+	@command -v qemu-system-aarch64 mmdebstrap >/dev/null || { echo "make appliance needs: apt install qemu-system-arm qemu-utils qemu-user-static binfmt-support mmdebstrap"; exit 1; }
+	$(BIN)/python -m tests.appliance
 
 .ci/node_modules: .ci/package.json
 	@command -v npm >/dev/null || { echo "make lint needs Node 18 or later, and npm: apt install npm"; exit 1; }

@@ -108,7 +108,8 @@ class Engine:
         table = settings["table"]["id"] if settings else "table"
         self.run = run or secrets.token_hex(8)
         origin = (release(), commit(), PROCEDURE, table, self.run)
-        inputs: list[Input] = [Booted(self._rules, blind_ms, settings, *origin)]
+        late = self.fence is not None and self.fence.holder.late
+        inputs: list[Input] = [Booted(self._rules, blind_ms, settings, *origin, late)]
         if pulse.seq > state.seq or pulse.ledger > state.ledger:
             inputs.append(TailLost(pulse.seq, pulse.ledger, pulse.shoe, self._opened_at))
         return self.handle([(given, now) for given in inputs])

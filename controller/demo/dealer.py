@@ -148,8 +148,8 @@ class Dealer:
         """Deal one coup and clear it away."""
         coup, beats = self._next_coup(shoe)
         self.felt, self._dealt = {}, self._dealt + 1
-        takeover = self._dealt == TAKEOVER_COUP and self._camera
-        takeover = takeover and self.plugged and not (self.by_hand or self.striking)
+        due = self._dealt == TAKEOVER_COUP and self._camera
+        takeover = due and self.plugged and not (self.by_hand or self.striking)
         place = (self.table["shoe"], self.table["coup"])
 
         def has_ended() -> bool:
@@ -196,7 +196,7 @@ class Dealer:
 
     async def _see_it_out(self, coup: Coup, has_ended: Callable[[], bool]) -> None:
         """Do the part of a remedy that takes hands, and clear the felt after the result."""
-        slot, card = next(reversed(coup.laid.items()))
+        slot, card = list(coup.laid.items())[-1]
 
         def shown() -> list[Card | None]:
             return list(self.table[slot.split("_")[0]][2:])
@@ -242,7 +242,7 @@ class Dealer:
 
 
 def _last_card(coup: Coup) -> Card:
-    return next(reversed(coup.laid.values()))
+    return list(coup.laid.values())[-1]
 
 
 def _misread(deal: Deal) -> list[Beat] | None:

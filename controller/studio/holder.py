@@ -43,6 +43,7 @@ class Holder:
         self.epoch = epoch
         self.copied = 0  # the last record that the database is known to have committed
         self.deposed: str | None = None  # why it must become the spare
+        self.late = False  # the last holder had time to deal whole coups that were never copied
         self.spare = ""  # the machine that is following, if any
         self._granted = self._level = self._away = False
         self._copied_hash = FIRST_HASH

@@ -48,6 +48,8 @@ class Spare:
         self._asked_ms = self._next_ms = 0
         self._heard_ms: int | None = None
         self._patient_ms: int | None = None  # until when it leaves a lapsed lease alone
+        self._rival = False  # another machine held the table last, and has not given it up
+        self._leased_ms: int | None = None  # when a lease was last seen to run
         self._step = 1  # how far to look back for the last record that both have
 
     def request(self, now_ms: int) -> Look | Take | None:
@@ -102,6 +104,9 @@ class Spare:
         return History(self._journal).hash_of(standing.last_id) == standing.last_hash
 
     def _stand_by(self, standing: Standing, now_ms: int) -> None:
+        self._rival = bool(standing.holder) and self._epoch != standing.epoch
+        if not standing.expired:
+            self._leased_ms = now_ms
         if self._journal.last_id < standing.joined_at:
             self.status = "catching-up", "the table has not finished joining the studio"
             return
@@ -128,6 +133,8 @@ class Spare:
                 journal.set_mark("scanner", standing.scanner)
         self._joining = standing.joined_at == journal.last_id and not self.followed
         self.holder = Holder(journal, self._me, 0)
+        prompt = self._leased_ms is not None and self._asked_ms - self._leased_ms < LEASE_MS
+        self.holder.late = self._rival and not prompt
         self.holder.confirmed(standing, self._asked_ms)
 
     def _remember(self, epoch: int) -> None:

@@ -79,6 +79,9 @@ OVERRULED = Cause("overruled", "scanner-conflict", "end",
 REMOVED = Cause("removed", "scanner-conflict", "end",
     "the dealer took a card out of the coup against a device's word",
     "supervisor", why="doubt.overruled")
+LATE_TAKEOVER = Cause("late-takeover", "blind", "end",
+    "a spare took over late, so the coup that the slips were for may be over",
+    "supervisor", why="doubt.late-takeover", gold=("void",))
 VERDICT_MISMATCH = Cause("verdict-mismatch", "verdict-mismatch", "end",
     "the scanner's verdict differs from the cards", "supervisor", lasts=False)
 

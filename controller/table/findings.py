@@ -20,7 +20,7 @@ from controller.table.notes import Doubt
 from controller.table.places import Place
 from controller.table.state import State
 
-_CLOSED_UNSEEING = ("first-card-missed", "timer", "dealer")
+_CLOSED_UNSEEING = ("first-card-missed", "lost-frames", "timer", "dealer")
 
 
 def standing(state: State) -> list[Doubt]:

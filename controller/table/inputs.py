@@ -37,6 +37,7 @@ class Booted:
     procedure: int = PROCEDURE  # the first release stored none
     table: str = ""
     run: str = ""  # random, and new at each start
+    late: bool = False  # this is a spare, and the last holder may have dealt on for some time
 
 
 @dataclass(frozen=True)

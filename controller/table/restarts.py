@@ -44,6 +44,8 @@ def boot(turn: Turn, booted: Booted) -> None:
     if state.phase == "result":
         turn.emit(Marked("timer-over"))
     go_blind(turn)
+    if booted.late and state.slips.terminals:
+        raise_doubt(turn, doubts.LATE_TAKEOVER)
     if taking_over and state.begun:
         raise_doubt(turn, doubts.IMPOSSIBLE_CARD if state.shoe.suspect else doubts.UPGRADED)
 

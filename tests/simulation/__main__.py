@@ -20,12 +20,10 @@ def attempt(seed, trace=None):
     try:
         return world.run(), None
     except Exception as error:
-        table = (
-            f"{world.house.rig}{' in a studio' * world.house.studio}, {world.house.dealer} dealer"
-        )
+        return world.totals, f"seed {seed} ({world.house.name}): {type(error).__name__}: {error}"
         return (
             world.totals,
-            f"seed {seed} ({table}): {type(error).__name__}: {error}",
+            f"seed {seed} ({world.house.name}): {type(error).__name__}: {error}",
         )
 
 

@@ -66,6 +66,10 @@ class House:
     def confirms_every_result(self):
         return self.confirm or (self.confirm is None and self.reader and not self.camera)
 
+    @property
+    def name(self):
+        return f"{self.rig}{' in a studio' * self.studio}, {self.dealer} dealer"
+
     def __str__(self):
         settings = ", ".join(f"{name}={value}" for name, value in self.table.items())
-        return f"{self.rig}{' in a studio' * self.studio}, {self.dealer} dealer, {self.variant}, {settings}"
+        return f"{self.name}, {self.variant}, {settings}"

@@ -7,9 +7,13 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from controller.daemon import commits, engine, stalls
+from controller.daemon.fence import Fence
 from controller.daemon.inbox import Inbox
 from controller.game import tableau
-from controller.mqtt.outbox import Outbox
+from controller.mqtt.outbox import NO_LIMIT, Outbox
+from controller.studio import holder
+from controller.studio.holder import Holder
+from controller.studio.spare import Spare
 from controller.table import doubts, ending, findings, gaps, invariants, places, shoe, view, wagers
 from controller.table.inputs import Bet, Moment, Stalled
 from controller.table.state import Slips
@@ -17,6 +21,7 @@ from controller.table.trackers import plain_reader
 from firmware_protocol import angel_eye
 from tests.simulation.house import RIGS
 from tests.simulation.world import World
+from tests.studio.model import ModelDatabase
 
 
 class Plant(NamedTuple):
@@ -110,6 +115,16 @@ def _open_until_the_second_card(real, state, bet):
 def _show_every_value(real, coup):
     cards = {slot: dealt._replace(public=dealt.value) for slot, dealt in coup.cards.items()}
     return real(coup._replace(cards=cards))
+
+
+def _release_everything(real, self, outbox):
+    real(self, outbox)
+    outbox.upto = NO_LIMIT
+    outbox.send_records()
+
+
+def _only_its_own(real, self, standing, now_ms):
+    return real(self, standing, now_ms) and not standing.epoch
 
 
 def _rounded_time(real, given, now, *place):
@@ -224,6 +239,32 @@ PLANTS = {
     ),
     "every result is held for the dealer": Plant(
         "angel-eye", (), {4}, _replaced(findings, "_last_check", lambda _: doubts.CONFIRM)
+    ),
+    "a result is published before the database has it": Plant(
+        "lines", (), {2}, _wrapped(Fence, "release", _release_everything), studio=True
+    ),
+    "a holder speaks on when its lease has run out": Plant(
+        "keypad", ("holder-cut-off",), {2}, _replaced(Holder, "holds", lambda *_: True), studio=True
+    ),
+    "a holder counts its lease as longer than the database does": Plant(
+        "keypad",
+        ("holder-cut-off", "frozen"),
+        {2},
+        _replaced(holder, "MARGIN_MS", -5000),
+        studio=True,
+    ),
+    "a spare takes a lease that is still running": Plant(
+        "keypad",
+        (),
+        {2},
+        _together(
+            _replaced(Spare, "_may_take", lambda *_: True),
+            _replaced(ModelDatabase, "may_take", lambda *_: True),
+        ),
+        studio=True,
+    ),
+    "a spare never takes the table": Plant(
+        "keypad", ("machine-lost",), {4}, _wrapped(Spare, "_may_take", _only_its_own), studio=True
     ),
     "an input's time is journalled to the second": Plant(
         "keypad", (), {5}, _wrapped(commits, "input_content", _rounded_time)

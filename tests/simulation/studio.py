@@ -77,20 +77,20 @@ class StudioMachine(Machine):
         super().__init__(world, name)
         self._studio, self._spare, self.journal = studio, None, None
         self.cut_until_ms = self.took_ms = 0
-        self._started_ms = self._free_ms = 0
+        self._unwell_ms = self._free_ms = 0
 
     @property
     def me(self):
         return self.boot
 
     def sound_since_ms(self):
-        running = self._spare or self.process
-        return max(self._started_ms, self.cut_until_ms) if running else self.world.clock.ms
+        running = (self._spare or self.process) and not self.disk.suffers("disk-full")
+        return max(self._unwell_ms, self.cut_until_ms) if running else self.world.clock.ms
 
     # The spare
 
     def start(self, deposed=False):
-        self.disk.fuse, self._started_ms = 0, self.world.clock.ms
+        self.disk.fuse, self._unwell_ms = 0, self.world.clock.ms
         self.journal = self.disk.open(Path(self._studio.folder.name, f"{self.name}.db"))
         self._spare = Spare(self.journal, self.me, self._set_aside, deposed=deposed)
         self._follow(self._spare)
@@ -114,6 +114,8 @@ class StudioMachine(Machine):
             return
         spare.answered(answer, self.now().steady_ms)
         self.disk.owed_ms = 0
+        if self.disk.suffers("disk-full"):
+            self._unwell_ms = self.world.clock.ms
         if spare.followed:
             self.lease = Pulse()
         if spare.holder:

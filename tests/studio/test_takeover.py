@@ -192,3 +192,13 @@ def test_another_tables_journal_is_refused_and_left_whole(studio, pair):
     with pytest.raises(CannotRun, match="has a table of this name already"):
         studio.run(1000)
     assert stranger.journal.last_id == 18
+
+
+@pytest.mark.parametrize("outage_ms", [0, 30_000])
+def test_a_spare_knows_whether_the_holder_had_time_to_deal_on(studio, pair, outage_ms):
+    a, b = pair
+    a.cut = b.cut = True
+    studio.run(outage_ms)
+    b.cut = False
+    studio.run(10_000)
+    assert (b.holds, b.part.late) == (True, bool(outage_ms))

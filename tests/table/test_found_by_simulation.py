@@ -3,7 +3,7 @@
 import pytest
 
 from controller.game.tableau import lay_out
-from controller.table.inputs import DiskChanged, StudioChanged
+from controller.table.inputs import Booted, DiskChanged, LinkChanged, StudioChanged
 from firmware_protocol import messages as m
 from tests.support.coups import NATURAL, TIE, shoe_messages
 from tests.support.table import Table
@@ -68,3 +68,22 @@ def test_an_error_that_was_cleared_unheard_is_no_dead_end():
     table.scan(*shoe_messages(NATURAL, True)[:4], m.Erred(2))
     table.unplug(5)
     assert table.view["prompt"]["say"] == "say.unreadable-card"
+
+
+def test_slips_go_back_if_betting_closed_only_when_frames_were_found_lost():
+    table = Table()
+    table.bet(player=100)
+    table.scan(m.Lost(5))
+    table.key(NATURAL)
+    table.act("confirm")
+    assert table.returns == [{"player": 100}]
+
+
+def test_only_a_supervisor_pays_slips_after_a_late_takeover():
+    table = Table()
+    table.bet(player=100)
+    table.give(Booted(table.state.rules, late=True))
+    table.give(LinkChanged(up=True))
+    table.deal(NATURAL)
+    assert (table.results, table.console["main_action"]) == ([], "void")
+    assert "confirm" in table.console["supervisor_actions"]

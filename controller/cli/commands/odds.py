@@ -29,6 +29,7 @@ def odds(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Count the exact odds from a fresh shoe, and each bet's house edge."""
+    report: dict[str, Any]
     if config is None:
         report = _report(decks or USUAL_DECKS, _usual_bets()) | {"warnings": []}
     else:

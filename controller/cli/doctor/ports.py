@@ -13,10 +13,12 @@ from urllib.parse import urlsplit
 
 from serial.tools.list_ports import comports
 
+from controller.devices.scanner.ports import BY_SOCKET
+
 CONNECT_SECONDS = 3
 
 # Best first. The udev rule's names pass to a spare adapter in the same socket.
-LASTING_NAMES = (Path("/dev/tableside"), Path("/dev/serial/by-id"), Path("/dev/serial/by-path"))
+LASTING_NAMES = (BY_SOCKET, Path("/dev/serial/by-id"), Path("/dev/serial/by-path"))
 
 # The kinds of port that the table's sandbox, in tableside@.service, lets it open.
 SANDBOX_PORTS = ("ttyUSB", "ttyACM", "ttyAMA", "ttyS", "ttySC", "ttyMAX")

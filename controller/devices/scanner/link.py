@@ -31,7 +31,7 @@ class Link:
         ports.check_url(port)
         self._name, self._baud = port, baud
         self._on_bytes, self._on_link, self._on_silence = on_bytes, on_link, on_silence
-        self._up: bool | None = None
+        self._told: tuple[bool, str] | None = None
         self._port: serial.Serial | None = None
         self._reading = False
         self._used_at = 0.0
@@ -40,12 +40,13 @@ class Link:
 
     def run(self) -> None:
         """Read until `stop` is called."""
-        self._up = None
+        self._told = None
         while not self._stopping.is_set():
             try:
                 port, waiting = ports.open_port(self._name, self._baud)
             except FAILURES as error:
-                self._report(False, f"cannot open {self._name}: {ports.cause(error)}")
+                others = ports.other_sockets(self._name)
+                self._report(False, f"cannot open {self._name}: {ports.cause(error)}", others)
             else:
                 self._reading, self._port, opened = True, port, time.monotonic()
                 try:
@@ -102,7 +103,7 @@ class Link:
             elif silences and asked_at >= heard_at + silences[0]:
                 self._on_silence(silences.pop(0))
 
-    def _report(self, up: bool, detail: str) -> None:
-        if up != self._up:
-            self._up = up
-            self._on_link(up, detail)
+    def _report(self, up: bool, detail: str, advice: str = "") -> None:
+        if (up, advice) != self._told:
+            self._told = up, advice
+            self._on_link(up, detail + advice)

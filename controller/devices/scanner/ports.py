@@ -8,6 +8,7 @@ import socket
 import termios
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import serial
@@ -19,6 +20,7 @@ from controller.errors import CannotRun
 CHUNK_BYTES = 64  # small, since what is read and not yet journalled is lost in a crash
 POLL_SECONDS = 0.05  # a read's wait, on a port that has no descriptor to wait on
 WRITE_SECONDS = 0.2
+BY_SOCKET = Path("/dev/tableside")
 
 # pyserial raises ValueError for a baud rate that the adapter refuses.
 FAILURES = (OSError, termios.error, ValueError)
@@ -60,7 +62,7 @@ def check_url(name: str) -> None:
 
 def open_port(name: str, baud: int) -> tuple[serial.Serial, bytes]:
     """The port, and any bytes that were waiting on it."""
-    port = serial.serial_for_url(name, baud, exclusive=True, do_not_open=True)
+    port: serial.Serial = serial.serial_for_url(name, baud, exclusive=True, do_not_open=True)
     if isinstance(port, protocol_socket.Serial):
         port = _SerialServer(baudrate=baud)
         port.port = name
@@ -103,6 +105,15 @@ def probe(port: serial.Serial) -> None:
     """Fails if an RFC 2217 server has gone. Its socket is pyserial's own, with no keep-alive."""
     if isinstance(port, rfc2217.Serial):
         port.reset_output_buffer()  # the server must answer this
+
+
+def other_sockets(name: str) -> str:
+    """Advice for a name that follows a USB socket, when the adapter may be in the wrong one."""
+    path = Path(name)
+    others = sorted(map(str, BY_SOCKET.glob("serial-*"))) if path.parent == BY_SOCKET else []
+    if not others or name in others:
+        return ""
+    return f". Put the adapter back in its own USB socket; there is one at {', '.join(others)}"
 
 
 def cause(error: BaseException) -> str:

@@ -101,7 +101,7 @@ def _with_cards(items: Iterator[Item]) -> Iterator[Item]:
     opening: list[Item] = []
     for item in islice(items, MOST_WITHOUT_CARDS):
         opening.append(item)
-        if not isinstance(item, NewShoe | Cardless | Skipped) or getattr(item, "burnt", ()):
+        if item.burnt if isinstance(item, NewShoe) else not isinstance(item, Cardless | Skipped):
             yield from chain(opening, items)
             return
     if any(isinstance(item, Cardless) and item.winner for item in opening):

@@ -1,0 +1,28 @@
+"""`tableside timing`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from controller.cli.doctor.findings import print_findings
+from controller.cli.doctor.timing import time_commits, time_reader
+from controller.config import load
+
+
+def timing(
+    config: Annotated[
+        Path | None,
+        typer.Option(help="Time the disk of this table's journal.", show_default="this folder's"),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One object a finding.")] = False,
+) -> None:
+    """Time a commit and the card reader on this machine. Exit 1 if it is too slow."""
+    settings = load(config) if config else None
+    folder = settings.journal.path.parent if settings else Path()
+    needs_reader = settings is None or bool(settings.camera.source)
+    faults = print_findings([time_commits(folder), time_reader(needed=needs_reader)], as_json)
+    if not as_json:
+        typer.echo("This machine is too slow." if faults else "This machine is fast enough.")
+    if faults:
+        raise typer.Exit(1)
