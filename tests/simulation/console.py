@@ -70,20 +70,16 @@ class Console:
         """Press it until it takes, if it is offered."""
         for _ in range(MOST_STEPS):
             screen = self.look()
-            took = "card" in details and self._has(screen, details["slot"], details["card"])
+            took = "card" in details and self._has(screen, details["slot"])
             if took or name not in screen["actions"] or self.press(screen, name, **details):
                 return
         raise Broken(4, f"{name} is offered, but never takes")
 
-    def _has(self, screen, place, card):
-        """A keyed card has gone in, though its answer never came."""
-        coup = self._world.coup
-        hidden = self._world.house.face_down and place in cards_on(screen)
-        return (
-            hidden
-            or cards_on(screen).get(place) == card
-            or (coup.end and shows_result(screen, coup))
-        )
+    def _has(self, screen, place):
+        """A card has gone in, though no answer came; or a takeover has brought an old one back."""
+        coup, cards = self._world.coup, cards_on(screen)
+        hidden = self._world.house.face_down and place in cards
+        return hidden or cards.get(place) or (coup.end and shows_result(screen, coup))
 
     def tidy(self, kept=None):
         """Between coups, with a clear felt: bring the screen to where betting is, or would be."""
