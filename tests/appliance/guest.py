@@ -17,7 +17,7 @@ class Guest:
         """`built` has the disk. What the guest writes goes to a file of its own, in `folder`."""
         self._built, self._folder, self._port = built, folder, free_port()
         self._qemu = self._monitor = self.shoe = None
-        self._adapters = count()
+        self._adapters, self.pages_port = count(), free_port()
         base = ("-F", "raw", "-b", built.resolve() / "debian.img")
         run("qemu-img", "create", "-q", "-f", "qcow2", *base, folder / "disk.qcow2")
 
@@ -83,8 +83,9 @@ class Guest:
             "ConnectTimeout": 30,
             "ControlMaster": "auto",
             "ControlPath": self._folder / "ssh",
-            "ControlPersist": 60,
+            "ControlPersist": "yes",
             "IdentityFile": self._built / "key",
+            "LocalForward": f"127.0.0.1:{self.pages_port} 127.0.0.1:8080",
             "LogLevel": "ERROR",
             "StrictHostKeyChecking": "accept-new",
             "UserKnownHostsFile": self._folder / "known_hosts",

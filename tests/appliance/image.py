@@ -8,7 +8,7 @@ import tarfile
 from tests.support.shared import ROOT
 
 FIRST_RELEASE = "08c7347"
-SYSTEM = "linux-image-arm64 systemd-sysv dbus udev kmod sudo openssh-server curl"
+SYSTEM = "linux-image-arm64 systemd-sysv dbus udev kmod sudo openssh-server"
 FROM_THE_MANUAL = "python3-pip mosquitto espeak-ng v4l-utils"
 NETWORK = "[Match]\nName=e*\n[Network]\nAddress=10.0.2.15/24\n"
 

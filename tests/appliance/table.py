@@ -2,6 +2,9 @@
 
 import json
 import shlex
+from contextlib import suppress
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 from firmware_protocol import PROTOCOLS
 from tests.appliance.guest import PATIENCE
@@ -75,11 +78,14 @@ class Table:
 
     def press(self, action):
         """If the console offers it."""
-        address, curl = "http://127.0.0.1:8080/api", "curl -sS -H 'Content-Type: application/json'"
-        state = json.loads(self.guest.run(f"{curl} {address}/state"))
+        address = f"http://127.0.0.1:{self.guest.pages_port}/api"
+        with urlopen(f"{address}/state") as page:
+            state = json.load(page)
         if action in state["console"]["actions"]:
-            body = shlex.quote(json.dumps({key: state[key] for key in ("shoe", "coup")}))
-            self.guest.run(f"{curl} -d {body} {address}/actions/{action}")
+            body = json.dumps({key: state[key] for key in ("shoe", "coup")}).encode()
+            headers = {"Content-Type": "application/json"}
+            with suppress(HTTPError):  # the table has moved on
+                urlopen(Request(f"{address}/actions/{action}", body, headers)).close()
 
     def result(self, number):
         """The dealer confirms, if asked."""
