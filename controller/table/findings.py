@@ -145,7 +145,7 @@ def wrong_cards(state: State) -> Doubt | None:
         return Doubt(broken.reason, broken.slot, broken.rule) if broken else None
     if not (coup.finished or broken):
         return Doubt(doubts.TOO_FEW_CARDS.name)
-    if state.scanner.lost or not coup.cards.keys() & SLOTS[: SLOTS.index(wanted)]:
+    if state.scanner.has_lost or not coup.cards.keys() & SLOTS[: SLOTS.index(wanted)]:
         return Doubt(doubts.UNREADABLE.name, wanted, f"{place_name(wanted)} was never reported")
     missing = broken_rule(*hands) if hands else None
     rule = missing.rule if missing else "each hand takes two cards"

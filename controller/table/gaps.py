@@ -23,6 +23,11 @@ def timely(turn: Turn) -> bool:
     return gap is None or gap.until_ms is None or turn.now.steady_ms - gap.until_ms >= SETTLE_MS
 
 
+def gap_since_last_card(state: State) -> bool:
+    gap, heard_ms = state.sight.gap, state.last and state.last.heard_ms
+    return bool(gap and gap.until_ms and heard_ms and gap.until_ms >= heard_ms)
+
+
 def last_sighted(state: State, now_ms: int) -> int:
     """A link that opens, says nothing and soon drops never gave the table its sight back."""
     gap = state.sight.gap

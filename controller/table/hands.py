@@ -54,8 +54,9 @@ def wanted_slot(state: State) -> Slot | None:
     broken = broken_rule(*hands, final=False)
     if broken is None:
         return next_slot(*hands)
+    skipped = broken[:2] == ("wrong-hand", "banker_3")
     # With frames lost, Banker's third card may well have followed an unreported one.
-    return "player_3" if state.scanner.lost and broken[:2] == ("wrong-hand", "banker_3") else None
+    return "player_3" if state.scanner.has_lost and skipped else None
 
 
 def drawn_after(coup: Coup, slot: Slot) -> bool:
@@ -81,7 +82,7 @@ def rebuilt(state: State) -> dict[Slot, Slot | None]:
     It is empty if that order is uncertain, or changes nothing.
     """
     cards = state.coup.cards
-    if state.scanner.lost or known_hands(state.coup) is None:
+    if state.scanner.has_lost or known_hands(state.coup) is None:
         return {}
     order = list(cards)
     if not all("draw" in place.readings for place in cards.values()):

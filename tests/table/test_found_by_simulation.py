@@ -3,7 +3,7 @@
 import pytest
 
 from controller.game.tableau import lay_out
-from controller.table.inputs import Booted, DiskChanged, LinkChanged, StudioChanged
+from controller.table.inputs import Booted, DiskChanged, LinkChanged, Stalled, StudioChanged
 from firmware_protocol import messages as m
 from tests.support.coups import NATURAL, TIE, shoe_messages
 from tests.support.table import Table
@@ -87,3 +87,19 @@ def test_only_a_supervisor_pays_slips_after_a_late_takeover():
     table.deal(NATURAL)
     assert (table.results, table.console["main_action"]) == ([], "void")
     assert "confirm" in table.console["supervisor_actions"]
+
+
+def test_bankers_third_card_may_follow_one_that_was_lost_before_any_was_heard():
+    table = Table()
+    table.scan(m.Lost(5), m.Drawn("banker_3", "JC"))
+    table.key("2C QH QC TC")
+    assert (table.view["prompt"]["slot"], "rebuild" in table.actions) == ("player_3", False)
+
+
+def test_a_card_just_after_a_pause_that_the_dealer_never_saw_is_checked():
+    table = Table(scanner="reader", result_ms=3000)
+    table.read(NATURAL)
+    table.give(Stalled(table.ms))
+    table.ms += 3000
+    table.read(TIE)
+    assert (len(table.results), table.phase) == (1, "held")

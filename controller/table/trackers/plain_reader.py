@@ -4,7 +4,7 @@ from controller.game.cards import Card
 from controller.table import doubts, shoe
 from controller.table.dealing import begin_coup, card_out, drawn, saw
 from controller.table.ending import announce, raise_doubt
-from controller.table.gaps import camera_leads, doubt_stale_start, gap, timely
+from controller.table.gaps import camera_leads, doubt_stale_start, gap, gap_since_last_card, timely
 from controller.table.hands import known_hands, wanted_slot
 from controller.table.notes import ExtraSettled, Queued, Swipe
 from controller.table.turn import Turn
@@ -55,7 +55,8 @@ def _take(turn: Turn, card: Card | None) -> None:
     after_a_coup = state.last is not None and bool(state.last.cards)
     # The end of the pause tells an extra card from a first one, and a late stamp blurs it.
     paused = after_a_coup and state.rules.result_ms and state.phase in ("result", "waiting")
-    if paused and not timely(turn):
+    # After a stall the dealer may not even have seen the result.
+    if paused and (not timely(turn) or (state.phase == "waiting" and gap_since_last_card(state))):
         raise_doubt(turn, doubts.MISTIMED)
     if state.phase == "result" and after_a_coup:
         _overdraw(turn, card)
