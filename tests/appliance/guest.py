@@ -32,13 +32,14 @@ class Guest:
             "-initrd": self._built / "initrd.img",
             "-append": "root=/dev/vda rw quiet",
             "-drive": f"file={folder}/disk.qcow2,if=virtio,cache=directsync",
-            "-nic": f"user,model=virtio-net-pci,hostfwd=tcp:127.0.0.1:{self._port}-:22",
+            "-netdev": f"user,id=net,hostfwd=tcp:127.0.0.1:{self._port}-:22",
             "-device": "qemu-xhci,id=usb",
             "-display": "none",
             "-serial": f"file:{folder}/console.log",
         }
         ours, theirs = socket.socketpair()
         command = ["qemu-system-aarch64", *(str(word) for pair in options.items() for word in pair)]
+        command += ["-device", "virtio-net-pci,netdev=net,romfile="]
         command += ["-chardev", f"socket,id=qmp,fd={theirs.fileno()}", "-mon", "qmp,mode=control"]
         with ours, theirs:
             self._qemu = subprocess.Popen(command, pass_fds=[theirs.fileno()])
