@@ -70,7 +70,7 @@ class DisplaySettings(Section):
     decimals: Annotated[int, Field(ge=0, le=8)] = 2
     """The currency's decimal places: with 2, a limit of 100 is shown as 1."""
     overlay_delay_seconds: Annotated[float, Field(ge=0, le=120)] = 0
-    """How long the overlay holds everything back, to match the video."""
+    """How long the overlay holds cards and results back, to match the video."""
     staff: Annotated[tuple[StaffMember, ...], Field(max_length=500)] = ()
     """Who may sign in, each as a `[[display.staff]]`. With none, nobody has to."""
 

@@ -11,18 +11,14 @@ from tests.support.shared import ROOT
 
 PAGE = ROOT / "docs/procedure.md"
 
-WHO = {
-    "dealer": "the dealer",
-    "supervisor": "a supervisor",
-    "supervisor-if-slips": "a supervisor (with no slips, the dealer)",
-}
+WHO = {"supervisor": "Supervisor", "supervisor-if-slips": "Supervisor, if there are slips"}
 EFFECT = {
     "no": "Play goes on",
-    "result": "The result waits until {who} confirms it",
-    "end": "The result waits until {who} checks the cards",
-    "now": "Dealing stops until {who} confirms",
-    "cards": "Held until the cards are put right",
-    "void": "Void",
+    "result": "The result waits for the dealer to confirm it",
+    "end": "The result waits for a check of the cards",
+    "now": "Dealing stops for a check of the cards",
+    "cards": "The coup is held until the cards are put right",
+    "void": "The coup is void",
 }
 
 
@@ -35,29 +31,24 @@ def diagram():
     return "\n".join(["```mermaid", "stateDiagram-v2", "    [*] --> waiting", *lines, "```"])
 
 
-def effect(cause):
-    words = [EFFECT[cause.holds].format(who=WHO.get(cause.who))]
-    if cause.holds == "cards" and cause.lasts:
-        words = ["Held until a supervisor voids the coup"]
-    elif cause.holds == "cards" and cause.who in WHO:
-        words[0] += ", and then confirmed"
-    words += ["Not if the camera has read every card"] * cause.camera_clears
-    words += ["Stakes go back"] * cause.slips_back + ["Flagged"] * cause.flagged
-    return ". ".join(words)
+def row(cause):
+    words = [cause.what[0].upper() + cause.what[1:] + (f" (`{cause.reason}`)" if cause.reason else "")]
+    marks = [WHO.get(cause.who), cause.camera_clears and "Camera"]
+    marks += [cause.slips_back and "Stakes go back", cause.flagged and "Flagged"]
+    return "- " + ". ".join(words + [f"*{mark}*" for mark in marks if mark])
 
 
 def doubts():
-    rows = [
-        f"| {cause.what[0].upper()}{cause.what[1:]} "
-        f"| {f'`{cause.reason}`' if cause.reason else ''} | {effect(cause)} |"
-        for cause in CAUSES.values()
+    groups = [
+        f"**{effect}**\n\n" + "\n".join(row(one) for one in CAUSES.values() if one.holds == holds)
+        for holds, effect in EFFECT.items()
     ]
-    return "\n".join(["| What happened | Reason | What the table does |", "|---|---|---|", *rows])
+    return "\n\n".join(["<!-- doubts -->", *groups, "<!-- end -->"])
 
 
 def rewritten(page):
     page = re.sub(r"```mermaid.*?```", diagram(), page, flags=re.DOTALL)
-    return re.sub(r"\| What happened \| Reason .*?(?=\n\n)", doubts(), page, flags=re.DOTALL)
+    return re.sub(r"<!-- doubts -->.*?<!-- end -->", doubts(), page, flags=re.DOTALL)
 
 
 if __name__ == "__main__":
