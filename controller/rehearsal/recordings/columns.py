@@ -13,6 +13,7 @@ Columns = dict[str, int]  # a slot, a whole hand, `winner`, `side`, `shoe` or `t
 MOST_COLUMNS = 256  # any further right are ignored
 
 HANDS = ("player", "banker")
+SECOND_WINNER = "result"  # of `outcome` and `result`, either may tell of somebody's bet
 
 _HANDS = {"player": "player|punto|p|[闲閒閑]家?", "banker": "banker|banco|bank|b|[庄莊]家?"}
 _NUMBERS = {1: "0?1|1st|first|one", 2: "0?2|2nd|second|two", 3: "0?3|3rd|third|three|draw"}
@@ -30,6 +31,7 @@ _PATTERNS = [
         (hand, f"(?:{who})(?:cards?|hand|handcards|手?牌面?)|(?:cards|hand)(?:{who})")
         for hand, who in _HANDS.items()
     ),
+    ("banker", "dealer(?:cards|hand)"),
     ("player", "player|[闲閒閑]家?"),
     ("banker", "banker|[庄莊]家?"),
     ("winner", "winner|winning(?:hand|side)|whowon|[赢贏]家|[胜勝]方"),
@@ -86,7 +88,7 @@ def columns_of(place: str, headers: Sequence[str]) -> Columns:
         if earlier.setdefault(pattern, at) != at and name not in (*HANDS, "side", "table"):
             first = headers[earlier[pattern]]
             raise Unfit(place, f"the columns {first!r} and {headers[at]!r} both mean {name}")
-        columns.setdefault(name, at)
+        columns.setdefault(SECOND_WINNER if name == "winner" and name in columns else name, at)
     missing = [slot for slot in SLOTS if slot not in columns]
     if len(missing) == len(SLOTS):
         return columns

@@ -2,31 +2,35 @@
 
 import json
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
 from controller.rehearsal.recordings.columns import HANDS, columns_of, is_header, meaning_of
 from controller.rehearsal.recordings.items import MOST_LINE, Item, Unfit
-from controller.rehearsal.recordings.rows import END_OF_SHOE, Fields, read_fields
+from controller.rehearsal.recordings.rows import END_OF_SHOE, Fields, read_fields, stated_in
 from controller.rehearsal.recordings.winners import refuse_codes, run_in
-from controller.rehearsal.recordings.words import card_in, squeezed, tidy
+from controller.rehearsal.recordings.words import card_in, is_marker, squeezed, tidy, winner_in
 
 MOST_DEPTH = 16
+MOST_SAMPLED = 100  # of a list's items, to tell what it holds
+NOTHING, WINNERS, CARDS = range(3)  # how much is told of a coup
 
 _CARD_KEYS = ("cardname", "card", "name", "code")
 _RANK_KEYS = ("rank", "face", "value", "number")
 _KIND_KEYS = ("type", "event", "eventtype", "action", "marker")
-_A_COUP = re.compile(r".*result.*|coup|round|hand|game|baccarat.*")
-_SHOE_CHANGES = re.compile(
-    r".*shuffl.*|(?:new|start|end|change)(?:of)?shoe|shoe(?:start|end|chang).*"
+_A_COUP = re.compile(
+    r".*result.*|baccarat.*|(?:coup|round|hand|game)(?:end|over|finish|complete|resolve|$).*"
 )
+_OTHER_GAMES = re.compile("roulette|blackjack|dragontiger|sicbo|bacbo|poker|holdem|craps|wheel")
 
 
-def parse_json(text: str, first_line: int) -> object:
+def parse_json(
+    text: str, first_line: int, hook: Callable[[dict[str, Any]], object] | None = None
+) -> object:
     try:
-        return json.loads(text)
+        return json.loads(text, object_hook=hook)
     except json.JSONDecodeError as error:
         raise Unfit(f"line {first_line + error.lineno - 1}", f"bad JSON: {error.msg}") from None
     except (RecursionError, ValueError):
@@ -39,7 +43,9 @@ def read_json(lines: Iterable[str]) -> Iterator[Item]:
     written = ((number, line) for number, line in numbered if line.strip())
     opening = list(islice(written, 2))
     if len(opening) == 2 and re.fullmatch(r"\s*(\{.*\}|\[.*\])\s*", opening[0][1]):
-        documents = ((n, parse_json(line.rstrip(), n)) for n, line in chain(opening, written))
+        documents = (
+            (n, parse_json(line.rstrip(), n, _unkeyed)) for n, line in chain(opening, written)
+        )
         found = (_found(f"line {n}", document, 0) for n, document in documents)
         yield from read_fields(chain.from_iterable(found))
     elif opening:
@@ -48,16 +54,16 @@ def read_json(lines: Iterable[str]) -> Iterator[Item]:
             text.append(line if size else "\n" * (number - 1) + line)
             if (size := size + len(line)) > MOST_LINE:
                 raise Unfit(None, f"it is over {MOST_LINE:,} characters; save it as JSON Lines")
-        document = parse_json("".join(text).rstrip(), 1)
+        document = parse_json("".join(text).rstrip(), 1, _unkeyed)
         place = "" if isinstance(document, list) else f"line {opening[0][0]}"
-        yield from read_fields(_found(place, document, 0))
+        yield from read_fields(_found(place, document, 0, alone=True))
 
 
-def _found(place: str, value: object, depth: int) -> Iterator[Fields]:
+def _found(place: str, value: object, depth: int, *, alone: bool = False) -> Iterator[Fields]:
     if depth > MOST_DEPTH:
         raise Unfit(place, f"the JSON is nested over {MOST_DEPTH} deep")
     if isinstance(value, dict):
-        yield from _in_object(place, value, depth)
+        yield from _in_object(place, value, depth, alone)
     elif isinstance(value, list) and any(isinstance(inner, dict | list) for inner in value):
         for at, inner in enumerate(value, 1):
             if isinstance(inner, list):
@@ -70,27 +76,61 @@ def _found(place: str, value: object, depth: int) -> Iterator[Fields]:
             yield place or "line 1", {"winner": tidy(str(word))}
 
 
-def _in_object(place: str, record: dict[str, Any], depth: int) -> Iterator[Fields]:
+def _in_object(place: str, record: dict[str, Any], depth: int, alone: bool) -> Iterator[Fields]:
     flat = _flattened(record)
-    kinds = [squeezed(flat[key]) for key in _KIND_KEYS if isinstance(flat.get(key), str)]
-    if any(map(_SHOE_CHANGES.fullmatch, kinds)) and not is_header(list(flat)):
-        yield place, END_OF_SHOE
+    kinds = [flat[key] for key in _KIND_KEYS if isinstance(flat.get(key), str)]
+    kinds += [key for key, value in flat.items() if value is True]
+    held = {key: told for key, value in flat.items() if (told := _told_in(value))}
+    keys = [key for key in flat if key not in held]
+    if _OTHER_GAMES.search(squeezed(str(flat.get("gametype", "")))):
         yield place, {}
         return
-    keys = [key for key, value in flat.items() if not _holds_coups(value)]
     fields = {name: _text(flat[keys[at]]) for name, at in columns_of(place, keys).items()}
-    lists = [value for value in flat.values() if _holds_coups(value)]
-    if lists and not is_header(keys):
+    stated = stated_in(fields)
+    own = CARDS if is_header(keys) else WINNERS if winner_in(stated) or run_in(stated) else NOTHING
+    most = max(held.values(), default=NOTHING)
+    if not own and not most and any(map(is_marker, kinds)):
+        yield from ((place, END_OF_SHOE), (place, {}))
+    # A coup may carry the history so far, and a whole history may repeat its latest coup.
+    elif most > own or (alone and most and most == own):
         yield (
             place,
             END_OF_SHOE if "shoe" in fields or depth else {"table": fields.get("table", "")},
         )
-        for inner in lists:
-            yield from _found("" if place == "line 1" else place, inner, depth + 1)
+        best = [key for key in held if held[key] == most]
+        best = [key for key in best if meaning_of(key) == "winner"][:1] or best
+        yield from [(place, {})] * (len(held) - len(best) + bool(own))
+        for at, key in enumerate(best):
+            yield from [(place, END_OF_SHOE)] * bool(at)
+            yield from _found("" if place == "line 1" else place, flat[key], depth + 1)
     elif "type" in flat and not _A_COUP.fullmatch(squeezed(str(flat["type"]))):
         yield place, {}
     else:
-        yield place, fields if is_header(keys) or fields.keys() & {"winner", "side"} else {}
+        yield place, fields if own or fields.keys() & {"winner", "side"} else {}
+        yield from [(place, {})] * (most == CARDS)
+
+
+def _unkeyed(record: dict[str, Any]) -> dict[str, Any]:
+    """Coups or shoes that are each under a name of their own, as a list."""
+    inner = {key: value for key, value in record.items() if isinstance(value, dict)}
+    if len(inner) < 2:
+        runs = (
+            isinstance(value, str) and any(map(str.isdigit, key)) and run_in(value)
+            for key, value in record.items()
+        )
+        are_winners = len(record) > 1 and all(runs) and not any(map(meaning_of, record))
+        return {"": list(record.values())} if are_winners else record
+    if any(meaning_of(key) not in (None, "shoe", "table") for key in record):
+        return record
+    shapes = Counter(
+        frozenset(map(meaning_of, _flattened(value)))
+        for value in islice(inner.values(), MOST_SAMPLED)
+        if _told_in([value])
+    )
+    if max(shapes.values(), default=0) < 2:
+        return record
+    inner = {key: value for key, value in inner.items() if not meaning_of(key)}
+    return {key: record[key] for key in record if key not in inner} | {"": list(inner.values())}
 
 
 def _flattened(record: dict[str, Any]) -> dict[str, Any]:
@@ -114,23 +154,24 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _holds_coups(value: object, depth: int = 0) -> bool:
-    """As against a list of cards, or of bets."""
+def _told_in(value: object, depth: int = 0) -> int:
+    """How much a list tells of coups. One of cards, or of bets, tells nothing."""
     if not isinstance(value, list) or depth > MOST_DEPTH:
-        return False
-    for inner in value[:100]:
+        return NOTHING
+    most = NOTHING
+    for inner in value[:MOST_SAMPLED]:
         if isinstance(inner, dict):
             flat = _flattened(inner)
-            if is_header(list(flat)) or "winner" in map(meaning_of, flat):
-                return True
-            if any(_holds_coups(deeper, depth + 1) for deeper in flat.values()):
-                return True
+            has_winner = "winner" in map(meaning_of, flat)
+            own = CARDS if is_header(list(flat)) else WINNERS if has_winner else NOTHING
+            most = max(most, own, *(_told_in(deeper, depth + 1) for deeper in flat.values()))
         elif isinstance(inner, str):
-            if run_in(inner) and not card_in(inner):
-                return True
-        elif _holds_coups(inner, depth + 1):
-            return True
-    return False
+            most = max(most, WINNERS if run_in(inner) and not card_in(inner) else NOTHING)
+        else:
+            most = max(most, _told_in(inner, depth + 1))
+        if most == CARDS:
+            break
+    return most
 
 
 def _text(value: object) -> str:
@@ -142,6 +183,8 @@ def _text(value: object) -> str:
 
 
 def _word(value: object) -> str:
+    if isinstance(value, list):  # a rank and a suit
+        return " ".join(map(str, value))
     if not isinstance(value, dict):
         return str(value) if tidy(str(value)) else ""
     fields = {squeezed(key): tidy(str(inner)) for key, inner in value.items()}

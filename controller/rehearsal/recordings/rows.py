@@ -3,21 +3,31 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from controller.game.tableau import SLOTS, Slot, winner_of
-from controller.rehearsal.recordings.columns import HANDS
+from controller.rehearsal.recordings.columns import HANDS, SECOND_WINNER
 from controller.rehearsal.recordings.items import Cardless, Item, NewShoe, Row, Skipped, Unfit
 from controller.rehearsal.recordings.winners import run_in
-from controller.rehearsal.recordings.words import card_at, hand_in, tidy, winner_at, winner_in
+from controller.rehearsal.recordings.words import (
+    card_at,
+    hand_in,
+    is_marker,
+    tidy,
+    winner_at,
+    winner_in,
+)
 
 Fields = tuple[str, Mapping[str, str]]  # a place, and what is there by meaning; empty if no coup
 
 END_OF_SHOE: Mapping[str, str] = {"end": "shoe"}
+
+_NO_THIRD_CARD = ("x", "-1")
 
 
 def read_fields(rows: Iterable[Fields]) -> Iterator[Item]:
     shoe = table = ""
     ended = False
     for place, fields in rows:
-        if not fields:
+        if not fields or is_marker(stated_in(fields)):
+            ended |= bool(fields)
             yield Skipped(place)
             continue
         # A shoe's number is often written on its first row only.
@@ -34,13 +44,26 @@ def read_fields(rows: Iterable[Fields]) -> Iterator[Item]:
         yield from coups
 
 
+def stated_in(fields: Mapping[str, str]) -> str:
+    """What is written of the winner."""
+    first, second = tidy(fields.get("winner", "")), tidy(fields.get(SECOND_WINNER, ""))
+    # A bet may push whoever wins.
+    names_nobody = [not winner_in(text) or text.casefold() == "push" for text in (first, second)]
+    return second if names_nobody == [True, False] else first
+
+
 def _coups(place: str, fields: Mapping[str, str]) -> list[Row | Cardless]:
     """Only a cell of winners gives more than one."""
-    stated = tidy(fields.get("winner", ""))
+    stated = stated_in(fields)
     hands = {hand: hand_in(fields[hand]) for hand in HANDS if hand in fields}
     totals = [int(words[0]) for words in hands.values() if words[1:] == [] and _is_total(words)]
     written = {} if len(totals) == 2 else _places(place, hands) if hands else fields
-    laid = {slot: card_at(place, word) for slot in SLOTS if (word := tidy(written.get(slot, "")))}
+    laid = {
+        slot: card_at(place, word)
+        for slot in SLOTS
+        if (word := tidy(written.get(slot, "")))
+        and not (slot in SLOTS[4:] and word.casefold() in _NO_THIRD_CARD)
+    }
     if laid:
         _refuse_filler(place, laid)
         return [Row(place, laid, winner_at(place, stated))]

@@ -18,10 +18,11 @@ from controller.rehearsal.recordings.columns import (
     names_winners,
 )
 from controller.rehearsal.recordings.items import Item, Unfit
-from controller.rehearsal.recordings.rows import Fields, read_fields
+from controller.rehearsal.recordings.rows import END_OF_SHOE, Fields, read_fields, stated_in
 from controller.rehearsal.recordings.winners import are_winners, read_winners, refuse_codes, run_in
 from controller.rehearsal.recordings.words import (
     card_in,
+    is_marker,
     is_prose,
     tidy,
     words_in,
@@ -132,11 +133,13 @@ def _fields(rows: Iterable[Cells], columns: Columns) -> Iterator[Fields]:
     for place, cells in rows:
         fields = {name: cells[at] for name, at in columns.items() if at < len(cells)}
         written = [text for name in (*SLOTS, *HANDS) if (text := tidy(fields.get(name, "")))]
-        stated = tidy(fields.get("winner") or fields.get("side", ""))
+        stated = stated_in(fields) or tidy(fields.get("side", ""))
         if (written and card_in(written[0])) or run_in(stated):
             yield place, fields
         elif is_header(cells) or names_winners(cells):  # files that were joined end to end
             columns = columns_of(place, cells)
+        elif len(written) < 2 and any(map(is_marker, cells)):
+            yield from ((place, END_OF_SHOE), (place, {}))
         elif filled := sum(bool(cell.strip()) for cell in cells):
             yield place, {} if _is_note(written, filled, len(cells)) else fields
 

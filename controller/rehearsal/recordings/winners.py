@@ -5,12 +5,14 @@ import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 
 from controller.rehearsal.recordings.items import Cardless, Item, NewShoe, Skipped, Stated, Unfit
-from controller.rehearsal.recordings.words import CODED, card_in, is_prose, winner_in
+from controller.rehearsal.recordings.words import CODED, card_in, is_marker, is_prose, winner_in
 
 _SAMPLE_CHARACTERS = 10_000
 _WORD = re.compile(r"[^\W_]+(?:[ _](?:wins?|won)\b)?", re.IGNORECASE)
 _LABEL = re.compile(r".*\d.*|(?:shoe|table|game|round|hand|coup|no|id)s?", re.IGNORECASE)
 _LETTERS = re.compile(r"[bpt闲閒閑庄莊和]", re.IGNORECASE)
+_HEADING = re.compile(r"\W*(?:shoe\b\W*(?:(?:no|number)\W*)?(\d)?|第\s*(\d)+\s*靴)", re.IGNORECASE)
+_WITH_TOTAL = re.compile(r"[bp][4-9]", re.IGNORECASE)
 _CODES = ({"0", "1", "2"}, {"1", "2", "3"})
 
 
@@ -72,19 +74,24 @@ def read_winners(lines: Iterable[tuple[str, str]]) -> Iterator[Item]:
     """Each line comes with its place."""
     shoe: list[str] | None = None  # the label that the last winners stood under
     in_shoe = 0
-    labels_are_shoes = False
+    labels_are_shoes = headed = False
     for place, line in lines:
         label, words = _split(line)
+        if lost := next(filter(_WITH_TOTAL.fullmatch, label), None):
+            raise _no_winner(place, lost)
         if not _is_winners(words):
-            if re.match(r"\W*(?:new\W*)?shoe\b", line, re.IGNORECASE):
-                shoe = None
-            elif label or words:
+            text = line.partition("#")[0]
+            if (heading := _HEADING.match(line)) or is_marker(text):
+                shoe, headed = None, bool(heading and heading.lastindex)
+            if (label or words) and not heading:
                 yield Skipped(place)
             continue
         winners = _run(place, words)
         # A label on one winner numbers the coup, unless the next line repeats it.
         labels_are_shoes |= bool(label) and label == shoe
-        if shoe is None or len(winners) > 1 or (labels_are_shoes and label != shoe) or in_shoe > 1:
+        # Under a numbered heading, a shoe may run over several lines.
+        is_a_shoe = max(len(winners), in_shoe) > 1 and (bool(label) or not headed)
+        if shoe is None or is_a_shoe or (labels_are_shoes and label != shoe):
             yield NewShoe(place, counted=False)
         shoe, in_shoe = label, len(winners)
         yield from (Cardless(place, winner) for winner in winners)
@@ -97,5 +104,9 @@ def _run(place: str, words: Sequence[str]) -> list[Stated]:
         if run := winners_in(word):
             winners += run
         elif not (alone and word.isdigit()):
-            raise Unfit(place, f"{reprlib.repr(word)} is not a winner; write B, P or T")
+            raise _no_winner(place, word)
     return winners
+
+
+def _no_winner(place: str, word: str) -> Unfit:
+    return Unfit(place, f"{reprlib.repr(word)} is not a winner; write B, P or T")

@@ -34,6 +34,11 @@ _CUTS = [
         rf"{_SUIT}{_RANK}|\S",
     )
 ]
+_RANK_AND_SUIT = re.compile(r"""[(\[]\W?(\w+)\W?, ?['"]?([^\s,'"()\[\]]+)['"]?[)\]]""")
+_SHOE_CHANGES = re.compile(
+    r".*shuffl.*|(?:new|next|start|end|change)(?:of)?shoe\d*|shoe(?:start|end|chang).*"
+    r"|[换換新]靴|洗牌"
+)
 _BLANKS = {"", "n/a", "#n/a", "na", "nan", "none", "null", "nil", "\\n"}
 
 _WINNERS: dict[Stated, tuple[str, ...]] = {
@@ -94,6 +99,11 @@ def winner_at(place: str, text: str) -> Stated | None:
     return winner_in(text)
 
 
+def is_marker(text: str) -> bool:
+    """Whether it says that the shoe changes here."""
+    return bool(_SHOE_CHANGES.fullmatch(squeezed(text[:80])))
+
+
 def words_in(text: str) -> list[str]:
     """A list of cards, cut at whatever sets them apart."""
     return _CUTS[0].findall(text)
@@ -104,6 +114,7 @@ def hand_in(cell: str) -> list[str]:
     text = unicodedata.normalize("NFKC", cell).strip().lstrip("=")
     if not tidy(text) or re.fullmatch(r"\d\.0", text):
         return [text[0]] if tidy(text) else []
+    text = _RANK_AND_SUIT.sub(_as_one_card, text)
     cuts = ([word.strip() for word in cut.findall(text) if word.strip()] for cut in _CUTS)
     for words in cuts:
         hand = [tidy(word) for word in words[:2]] + [*filter(None, map(tidy, words[2:]))]
@@ -111,6 +122,12 @@ def hand_in(cell: str) -> list[str]:
         if all(map(card_in, hand)) and not (len(hand) > 1 and text.isdigit()):
             return hand
     return words_in(text)
+
+
+def _as_one_card(pair: re.Match[str]) -> str:
+    """Programs print a card as `('K', 'Hearts')`."""
+    card = card_in(f"{pair[1]} {pair[2]}")
+    return card if card and card[1] != "?" else pair[0]
 
 
 def is_prose(words: list[str]) -> bool:

@@ -144,3 +144,73 @@ def test_roads_count_a_winner_that_its_cards_deny(cli, save):
 
 def test_chinese_winners_as_the_argument(cli):
     assert cli("roads", "--json", "莊莊和閒").out == cli("roads", "--json", "BBTP").out != ""
+
+
+EIGHT = {"winner": "B", "playerCards": ["3H", "4S"], "bankerCards": ["QD", "2C", "6C"]}
+
+
+@pytest.mark.parametrize(
+    ("content", "shoes", "passed_over"),
+    [
+        ({"r1": NINE, "r2": EIGHT}, ["PB"], 0),
+        ({"table": "a", "rounds": {"x": {"winner": "P"}, "y": {"winner": "B"}}}, ["PB"], 0),
+        ({"tables": {"a": {"results": ["B", "T"]}, "b": {"results": ["P"]}}}, ["BT", "P"], 0),
+        ({"shoe1": "BBTP", "shoe2": "PB"}, ["BBTP", "PB"], 0),
+        ({"shoe1": ["B", "T"], "shoe2": ["P", "B"]}, ["BT", "PB"], 0),
+        ({"latest": NINE, "history": [EIGHT, NINE]}, ["BP"], 1),
+        ({"road": ["B", "P"], "rounds": [EIGHT, NINE]}, ["BP"], 1),
+        ([{"winner": "P", "road": ["B", "B"], "bets": [{"result": "lost"}]}], ["P"], 0),
+        ([{"round": NINE, "bet": {"result": "win"}}], ["P"], 0),
+        ([NINE, {"gameType": "dragontiger", "result": {"outcome": "Tie"}}], ["P"], 1),
+        ([NINE | {"type": "GAME_END"}, EIGHT | {"type": "round.finished"}], ["PB"], 0),
+    ],
+)
+def test_no_coup_in_json_is_lost_or_read_twice(cli, save, content, shoes, passed_over):
+    found, summary = outcomes(cli, save("a.json", content))
+    assert found == shoes
+    assert summary.partition("not a coup ")[2].strip() == str(passed_over or "")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "B\nP\nshuffle\nP\nT\n"),
+        ("a.txt", "庄\n闲\n换靴\n闲\n和\n"),
+        ("a.txt", "Shoe 1\nB\nP\nShoe 2\nP\nT\n"),
+        ("a.csv", "id,result\n1,B\n2,P\n3,New shoe\n4,P\n5,T\n"),
+        ("a.csv", "player,banker\n3 4,Q 2 6\nK 9,5 J\nEnd of shoe,\nK 9,5 J\n7 K,7 Q\n"),
+        ("a.json", ["B", "P", "shuffle", "P", "T"]),
+        ("a.json", [EIGHT, NINE, {"new_shoe": True}, NINE, {"winner": "T"}]),
+    ],
+)
+def test_a_marker_begins_a_shoe_in_every_format(cli, save, name, content):
+    assert outcomes(cli, save(name, content))[0] == ["BP", "PT"]
+
+
+def test_a_shoe_runs_over_several_lines_under_its_heading(cli, save):
+    path = save("a.txt", "Shoe 1\nBBTP\nPB\nShoe 2\nPP\nB\n")
+    assert outcomes(cli, path)[0] == ["BBTPPB", "PPB"]
+
+
+def test_a_winner_with_its_total_is_not_taken_for_a_label(cli, save):
+    done = cli("roads", "--file", save("a.txt", "B\nP\nB6\nP\n"))
+    assert done.status == 2
+    assert "line 3: 'B6' is not a winner" in done.err
+
+
+def test_how_a_bet_fared_is_not_the_winner(cli, save):
+    path = save("a.csv", "bet,result,outcome\nB,P,lose\nB,T,push\nB,B,push\n")
+    assert outcomes(cli, path)[0] == ["PTB"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "p1,p2,p3,b1,b2,b3\nKH,9S,x,5D,JC,-1\n"),
+        ("a.csv", "player;dealer_hand\n[('K', 'Hearts'), ('9', 'Spades')];['5D', 'JC']\n"),
+        ("a.json", {"player": [["K", "hearts"], [9, "spades"]], "banker": ["5D", "JC"]}),
+    ],
+)
+def test_hands_as_programs_print_them(cli, save, name, content):
+    (result,), _ = replayed(cli, save(name, content))
+    assert (result["player"], result["banker"]) == (["KH", "9S"], ["5D", "JC"])
