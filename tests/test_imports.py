@@ -93,7 +93,10 @@ def test_the_modules_beside_the_packages_import_none_of_them():
 
 
 def test_the_daemon_does_not_load_the_cameras_libraries():
-    code = "import sys, controller.cli.commands.run; print({'cv2', 'numpy'} & set(sys.modules))"
+    code = (
+        "import sys, controller.cli.commands.run, controller.daemon.service;"
+        "print({'cv2', 'numpy'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

@@ -1,7 +1,9 @@
 """Changing the settings of a table that is running."""
 
 import json
+import os
 import signal
+import subprocess
 from http.cookiejar import CookieJar
 from urllib.request import HTTPCookieProcessor, Request, build_opener
 
@@ -12,6 +14,7 @@ from controller.config.changes import applied
 from controller.errors import CannotRun
 from controller.journal.reader import open_reader
 from tests.support.coups import NATURAL
+from tests.support.rig import TABLESIDE
 
 
 def bet(rig, coup, stake):
@@ -70,3 +73,12 @@ def test_a_reload_cannot_leave_a_console_on_the_network_without_staff(tmp_path):
     running = parse(table | {"display": {"host": "0.0.0.0", "staff": staff}}, tmp_path)
     with pytest.raises(CannotRun, match="these settings need a restart"):
         applied(running, parse(table, tmp_path))
+
+
+def test_a_reload_does_not_kill_a_table_that_is_starting(tmp_path):
+    os.mkfifo(config := tmp_path / "table.toml")  # which holds the start until it is written
+    command = [*TABLESIDE, "run", "--config", config]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as table:
+        with config.open("w"):
+            table.send_signal(signal.SIGHUP)
+        assert "table.id is required" in table.communicate()[1]

@@ -1,12 +1,11 @@
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from controller.config import load
-from controller.daemon.service import serve
 from controller.errors import TooNew, Unreadable
 
 DO_NOT_RESTART = 78  # the unit names it in RestartPreventExitStatus
@@ -14,6 +13,11 @@ DO_NOT_RESTART = 78  # the unit names it in RestartPreventExitStatus
 
 def run(config: Annotated[Path, typer.Option(help="The table's settings file.")]) -> None:
     """Run a table, until SIGTERM or Ctrl-C. SIGHUP reads the settings again."""
+    # Loading the daemon takes seconds on a Pi, and a reload meanwhile must not kill it.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    from controller.config import load
+    from controller.daemon.service import serve
+
     try:
         serve(load(config), config.absolute())
     except Unreadable as error:
