@@ -25,7 +25,10 @@ def terminal(
     tables: list[str],
     name: Annotated[
         str | None,
-        typer.Option(help="The terminal's name in topics.", show_default="the user name, or play"),
+        typer.Option(
+            help="The terminal's name in topics. No two terminals may share one.",
+            show_default="the user name; or else the books' own, or play",
+        ),
     ] = None,
     page_port: PagePort = 8081,
     wallet: Annotated[
@@ -61,7 +64,7 @@ def terminal(
         raise CannotRun("play money has no sign-in, so it is served on loopback only")
     app = terminal_app(
         broker,
-        name or broker.username or "play",
+        name or broker.username or (None if real else "play"),
         tables,
         real=real,
         video_delay_seconds=video_delay,

@@ -57,14 +57,18 @@ class Books:
         self.storage, self.clock = storage, clock
         self._rows, self._row = storage.rows, storage.row
 
-    def belong_to(self, name: str) -> None:
-        """Tables send settlements to a name, so under another they would never come."""
+    def belong_to(self, name: str | None) -> str:
+        """Tables send settlements to a name, so under another they would never come.
+
+        Given none, new books make one up: two terminals of one name replace each other's slips.
+        """
         with self.storage.change():
-            self._row(
-                "INSERT INTO terminal SELECT ? WHERE NOT EXISTS (SELECT 1 FROM terminal)", name
-            )
-        if (own := self._row("SELECT name FROM terminal")[0]) != name:
+            query = "INSERT INTO terminal SELECT ? WHERE NOT EXISTS (SELECT 1 FROM terminal)"
+            self._row(query, name or f"money-{secrets.token_hex(4)}")
+        own: str = self._row("SELECT name FROM terminal")[0]
+        if name and name != own:
             raise CannotRun(f"these books belong to the terminal {own!r}: give that as --name")
+        return own
 
     def bookmarks(self) -> dict[str, Bookmark]:
         rows = self._rows("SELECT table_id, bookmark FROM bookmarks")

@@ -232,7 +232,10 @@ class Cashier:
         else:
             self.strays += 1
             text = settled.settlement.model_dump_json()
-            log.error("%s settled a slip that is not in the books: %.500s", settled.table, text)
+            log.error(
+                "%s settled a slip that is not in the books; see that no other terminal has this "
+                "one's name: %.500s", settled.table, text,
+            )  # fmt: skip
 
     def _pay(self, slip: Slip) -> None:
         self.transfers.pay(slip)

@@ -74,7 +74,7 @@ class _Bet(BaseModel):
 
 def terminal_app(
     broker: MqttSettings,
-    name: str,
+    name: str | None,
     tables: Sequence[str] = (),
     *,
     real: RealMoney | None = None,
@@ -100,7 +100,7 @@ class _Service:
     def __init__(
         self,
         broker: MqttSettings,
-        name: str,
+        name: str | None,
         tables: Sequence[str],
         real: RealMoney | None,
         video_delay_seconds: float,
@@ -115,10 +115,10 @@ class _Service:
         real = self._real
         async with AsyncExitStack() as stack:
             books = Books(stack.enter_context(writing(real.books if real else None)))
-            books.belong_to(self._name)
+            name = books.belong_to(self._name)
             books.storage.commit()
             wallet: Wallet = await stack.enter_async_context(real.wallet) if real else self._play
-            terminal = await stack.enter_async_context(self._terminal(books))
+            terminal = await stack.enter_async_context(self._terminal(name, books))
             self._cashier = Cashier(books, wallet, terminal, lambda *it: self.feed.changed(*it))
             self._players = Players(wallet, self._cashier)
             self.feed = Feed(self._cashier, self._admit, self._suits, self._setup)
@@ -128,13 +128,13 @@ class _Service:
             work.cancel()
             await asyncio.wait([work])
 
-    def _terminal(self, books: Books) -> Terminal:
+    def _terminal(self, name: str, books: Books) -> Terminal:
         """A table that is no longer on offer is followed for as long as it has stakes."""
         followed, marks = list(self._tables), books.bookmarks()
         if followed:
             followed += {each.table for each in outstanding(books)} - {*followed}
             marks = {table: mark for table, mark in marks.items() if table in followed}
-        return Terminal(self._broker, self._name, followed, marks, own_books=True)
+        return Terminal(self._broker, name, followed, marks, own_books=True)
 
     async def _work(self, failure: asyncio.Future[BaseException]) -> None:
         keep_seconds = DAY_SECONDS * (self._real.keep_days if self._real else PLAY_DAYS)

@@ -6,8 +6,10 @@ from contextlib import closing
 import pytest
 
 from controller.cli import main
+from controller.errors import CannotRun
 from controller.journal import lost_slips
-from controller.terminal.money.books import Place
+from controller.terminal.money.books import Books, Place
+from controller.terminal.money.storage import writing
 from tests.support.commands import run_main
 from tests.support.coups import BANKER_WINS, NATURAL
 from tests.support.wallet import START
@@ -183,3 +185,16 @@ def test_only_slips_that_are_finished_with_are_pruned(world):
     assert len(books.slips("1")) == 3
     books.prune(before=books.clock() + 1)
     assert [slip.seat for slip in books.slips("1")] == [2, 3]
+
+
+def test_books_given_no_name_keep_one_that_no_other_terminal_has(tmp_path):
+    def name_of(file, given=None):
+        with writing(tmp_path / file) as storage:
+            name = Books(storage).belong_to(given)
+            storage.commit()
+        return name
+
+    assert name_of("a.db") == name_of("a.db") not in ("play", name_of("b.db"))
+    assert name_of("c.db", "web") == name_of("c.db") == "web"
+    with pytest.raises(CannotRun, match="belong to the terminal 'web'"):
+        name_of("c.db", "other")
