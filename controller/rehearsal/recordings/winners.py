@@ -3,11 +3,13 @@
 import re
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence
+from difflib import get_close_matches
 
 from controller.rehearsal.recordings.items import Cardless, Item, NewShoe, Skipped, Stated, Unfit
 from controller.rehearsal.recordings.words import CODED, card_in, is_marker, is_prose, winner_in
 
 _SAMPLE_CHARACTERS = 10_000
+_FEWEST_AFTER_A_NAME = 4  # a header may be "Count, Player, Banker, Tie"
 _WORD = re.compile(r"[^\W_]+(?:[ _](?:wins?|won)\b)?", re.IGNORECASE)
 _LABEL = re.compile(r".*\d.*|(?:shoe|table|game|round|hand|coup|no|id)s?", re.IGNORECASE)
 _LETTERS = re.compile(r"[bpt闲閒閑庄莊和]", re.IGNORECASE)
@@ -41,7 +43,16 @@ def _split(text: str) -> tuple[list[str], list[str]]:
     """A line's label, such as a shoe's number, and the rest."""
     words = _WORD.findall(text.partition("#")[0])
     start = next((at for at, word in enumerate(words) if not _LABEL.fullmatch(word)), len(words))
+    # A name, such as a casino's, may stand before a whole shoe. `Bnaker` is no name.
+    name, run = words[start : start + 1], run_in(" ".join(words[start + 1 :])) or ()
+    if len(run) >= _FEWEST_AFTER_A_NAME and _is_name(name[0]):
+        start += 1
     return words[:start], words[start:]
+
+
+def _is_name(word: str) -> bool:
+    mistyped = get_close_matches(word.casefold(), ("banker", "player", "tie"), 1)
+    return len(word) > 2 and not mistyped and not _is_winners([word]) and not card_in(word)
 
 
 def are_winners(opening: Iterable[str]) -> bool:

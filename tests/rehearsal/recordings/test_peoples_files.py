@@ -192,6 +192,12 @@ def test_a_shoe_runs_over_several_lines_under_its_heading(cli, save):
     assert outcomes(cli, path)[0] == ["BBTPPB", "PPB"]
 
 
+def test_a_shoe_may_have_a_name_but_a_mistyped_winner_is_none(cli, save):
+    assert outcomes(cli, save("a.txt", "Monday: BBTP\nNaN,P,B,P,P\n"))[0] == ["BBTP", "PBPP"]
+    done = cli("roads", "--file", save("a.txt", "Bnaker Player Banker Player Banker\n"))
+    assert "'Bnaker' is not a winner" in done.err
+
+
 def test_a_winner_with_its_total_is_not_taken_for_a_label(cli, save):
     done = cli("roads", "--file", save("a.txt", "B\nP\nB6\nP\n"))
     assert done.status == 2
