@@ -132,6 +132,20 @@ def test_an_old_record_that_is_altered_is_named_though_every_hash_fits(
     assert words in ran.out
 
 
+def test_an_old_result_that_is_turned_into_a_void_is_found(tmp_path, cli):
+    golden.unpack("stopped-shoe-mid-coup", tmp_path)
+    path = tmp_path / "table.db"
+    altered = record_id(path, "result")
+    void = "type = 'void', body = json_set(body, '$.type', 'void', '$.reason', 'supervisor')"
+    sql(path, f"UPDATE records SET {void} WHERE id = ?", altered)
+    refund = "json_set(body, '$.cause', 'void', '$.returned', json_extract(body, '$.bets'))"
+    sql(path, f"UPDATE records SET body = {refund} WHERE type = 'settlement'")
+    rechain(path, heads=True)
+    ran = cli("verify")
+    assert ran.status == 1
+    assert f"FAILS: record {altered} (void, shoe " in ran.out
+
+
 @pytest.mark.parametrize(
     ("kind", "words"),
     [("settlement", "missing"), ("result", "no slip of that seat"), ("betting-closed", "missing")],

@@ -29,6 +29,7 @@ class Auditor:
         self._given: Body = {}
         self._chain: bytes | None = None  # as it stood before that input
         self._time = ""
+        self._mishaps: set[str] = set()  # the irregularities that it caused
 
     def take(self, record: Stored, body: Body, previous: bytes | None) -> None:
         """`previous` is the hash of the record before."""
@@ -53,6 +54,7 @@ class Auditor:
             raise Breach("is altered: it is not stored as an input is")
         self._cause, self._given, self._chain = record.type, body, previous
         self._hidden, self._time = record.hash is None, ""
+        self._mishaps.clear()
 
     def _numbered(self, record: Stored, body: Body) -> None:
         name, number = _NUMBERED_BY[record.kind], self.numbers[record.kind] + 1
@@ -175,6 +177,16 @@ class Auditor:
 
     # Endings
 
+    def _irregularity(self, record: Stored, body: Body) -> None:
+        self._mishaps.add(body["reason"])
+
+    def _void(self, record: Stored, body: Body) -> None:
+        """Or a result could be undone, and its winnings with it."""
+        asked = self._cause == "Action" and (self._hidden or self._given["name"] == "void")
+        if self._cards.on_table and not (asked or body["reason"] in self._mishaps):
+            raise Breach("is altered: nobody voided that coup, and no irregularity ended it")
+        self._ending(record, body)
+
     def _ending(self, record: Stored, body: Body) -> None:
         self._check_place(record)
         hands = self._cards.check_result(body) if record.type == "result" else None
@@ -233,6 +245,7 @@ _CHECKS: Mapping[str, tuple[str, Callable[[Auditor, Stored, Body], None]]] = {
     "card-turned": ("event", Auditor._card),
     "card-removed": ("event", Auditor._card_removed),
     "result": ("event", Auditor._ending),
-    "void": ("event", Auditor._ending),
+    "irregularity": ("event", Auditor._irregularity),
+    "void": ("event", Auditor._void),
     "correction": ("event", Auditor._correction),
 }
