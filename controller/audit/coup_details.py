@@ -5,7 +5,7 @@ of record or frame that this module has never heard of shows nothing but its nam
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -90,9 +90,9 @@ def _find_round(trails: Sequence[Trail], round_id: str) -> tuple[Trail, int, int
 
 
 def find_reference(
-    trails: Sequence[Trail], reference: str, selection: Selection
+    trails: Sequence[Trail], is_wanted: Callable[[Mapping[str, Any]], bool], selection: Selection
 ) -> tuple[Trail, int, int]:
-    """The latest coup that has a slip with it. Every table's newest shoes are tried first."""
+    """The latest coup that has such a slip. Every table's newest shoes are tried first."""
     shoes = [
         (age, trail, shoe)
         for trail in trails
@@ -100,9 +100,11 @@ def find_reference(
     ]
     for _, trail, shoe in sorted(shoes, key=lambda entry: entry[0]):
         for coup in reversed(coups_of(trail, shoe, trail.steps(shoe, "ledger"))):
-            if any(line.fields.get("reference") == reference for line in coup.ledger):
+            if selection.holds(coup) and any(is_wanted(line.fields) for line in coup.ledger):
                 return trail, shoe, coup.coup
-    raise _not_found(f"no slip has the reference {reference!r}", trails)
+    raise _not_found(
+        "no slip has the reference that was given; for a refused bet, add --round", trails
+    )
 
 
 def _not_found(what: str, trails: Sequence[Trail]) -> CannotRun:

@@ -103,6 +103,20 @@ def test_only_that_players_slips_are_shown(tmp_path, cli):
     assert stakes("--coup", 1, "--reference", "b") == []
 
 
+def test_a_reference_that_two_terminals_use_shows_one_players_slips(tmp_path, cli):
+    with Croupier(tmp_path) as table:
+        table.deal(TIE)
+        table.take(Bet("mine", 1, 1, 2, 1, {"banker": 101}, "7"))
+        table.take(Bet("theirs", 1, 1, 2, 1, {"banker": 202}, "7"))
+        table.deal(BANKER_WINS)
+        table.take(Bet("theirs", 2, 1, 3, 1, {"banker": 303}, "7"))
+        table.deal(NATURAL)
+    ran = cli("report", "--reference", "7", "--coup", 2)
+    assert (ran.status, "add --terminal" in ran.err) == (2, True)
+    page = dispute(cli, "--reference", "7", "--terminal", "mine")
+    assert [row[1] for row in page.rows("Slips")] == ["mine", "mine"]
+
+
 def test_a_keyed_card_names_its_person_and_a_void_its_reason(tmp_path, cli):
     with Croupier(tmp_path, scanner={"protocol": "manual"}, table={"burn": "none"}) as table:
         table.act("key-card", card="TH", by="Ana")

@@ -27,6 +27,7 @@ from controller.audit.report.markup import (
     table,
 )
 from controller.audit.setups import Setup
+from controller.errors import CannotRun
 from controller.game.tableau import HAND_OF, SLOTS
 from controller.journal.trail import Trail
 
@@ -158,6 +159,12 @@ class Dispute:
             for asked in self._details.refused
             if player.owns(asked)
         ]
+        # A reference is its sender's own, so another terminal may use it for another player.
+        if len(senders := sorted({line["terminal"] for line, _ in rows})) > 1:
+            raise CannotRun(
+                f"the terminals {', '.join(map(repr, senders))} each used that reference; "
+                "add --terminal"
+            )
         whose = ", ".join(f"{name} {value}" for name, value in player.given.items())
         if not rows:
             return section("Slips", f"This coup has no slip of {whose}.")

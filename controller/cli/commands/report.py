@@ -68,7 +68,7 @@ def report(
             sources.check_output(file)
         if one_coup:
             place = (
-                find_reference(sources.trails, reference, wanted)
+                find_reference(sources.trails, player.owns, wanted)
                 if reference is not None and not named
                 else find_coup(sources.trails, shoe, coup, round_id)
             )
