@@ -35,8 +35,10 @@ def ledger_lines(path: Path, table: str) -> Iterator[dict[str, Any]]:
         try:
             head = _Head.model_validate(line)
             build(_FACTS[head.type], line)
-        except (ValidationError, KeyError):
-            raise CannotRun(f"{path}, line {place}: this is not a slip or a settlement") from None
+        except (ValidationError, KeyError) as error:
+            raise CannotRun(
+                f"{path}, line {place}: this is not a slip or a settlement{_why(error)}"
+            ) from None
         if head.table in (None, table):
             own += 1
             yield line
@@ -44,6 +46,12 @@ def ledger_lines(path: Path, table: str) -> Iterator[dict[str, Any]]:
             others += 1
     if others and not own:
         raise CannotRun(f"{path} has no line of table {table}, only other tables'")
+
+
+def _why(error: Exception) -> str:
+    if isinstance(error, ValidationError) and (first := error.errors()[0])["loc"]:
+        return f" (`{first['loc'][0]}`: {first['msg'].lower()})"
+    return ""
 
 
 def _objects(path: Path) -> Iterator[tuple[int, Any]]:
