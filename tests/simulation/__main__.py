@@ -1,6 +1,7 @@
 """The long run: `python -m tests.simulation --coups 1000000 --jobs 2`."""
 
 import argparse
+import gc
 import sys
 import time
 from collections import Counter
@@ -16,6 +17,7 @@ MOST_FAILURES_SHOWN = 40
 
 def attempt(seed, trace=None):
     """The seed's totals, and what went wrong if anything did."""
+    gc.set_threshold(100_000)  # the usual one costs a tenth of the time
     world = World(seed, trace)
     try:
         return world.run(), None

@@ -29,7 +29,7 @@ class Process:
         self.unwritten = []  # the requests that were refused with no record
         self._working = False
         self._effects = []  # of a commit that has yet to return
-        self._alarm_ms = None
+        self._alarm_ms = self._screen = None
         self._stale = None  # (since when, the screen) while it cannot be brought up to date
 
     def boot(self, pulse):
@@ -152,7 +152,9 @@ class Process:
             since_ms, screen = self._stale
             return screen if self.world.clock.ms - since_ms < PAGE_NOTICES_MS else None
         self._show()
-        return self.engine.view | console_view(self.engine.state)
+        if self._screen is None:
+            self._screen = self.engine.view | console_view(self.engine.state)
+        return self._screen
 
     def _hold_screen(self):
         if not (self._stale and self.stuck):
@@ -160,4 +162,5 @@ class Process:
 
     def _show(self):
         if self.engine.show():
+            self._screen = None
             self.world.secrets.check_view(self.engine)
