@@ -30,6 +30,7 @@ CLOTHS = {
     "beige": (*_FELT, (105, 140, 155)),
     "black": (*_FELT, (48, 45, 42)),
 }
+BACK_INKS = ((140, 60, 35), (40, 35, 170))
 
 
 @cache
@@ -60,11 +61,11 @@ def cloth(name, size):
     return np.pad(piece, ((0, size[1]), (0, size[0]), (0, 0)), "symmetric")[: size[1], : size[0]]
 
 
-def back():
-    """Drawn, since the photos show none: a blue lattice in a white border."""
+def back(ink):
+    """Drawn, since the photos show none: a lattice in a white border."""
     y, x = np.mgrid[: CARD_MM[1] * DOTS, : CARD_MM[0] * DOTS]
     lattice = ((x + y) % 12 < 3) | ((x - y) % 12 < 3)
-    picture = np.where(lattice[..., None], (215, 205, 200), (140, 60, 35)).astype(np.uint8)
+    picture = np.where(lattice[..., None], (215, 205, 200), ink).astype(np.uint8)
     return cv2.rectangle(picture, (0, 0), picture.shape[1::-1], (220, 222, 222), 8 * DOTS)
 
 

@@ -68,7 +68,10 @@ class Dealer:
         for slot, card in coup.items():
             if self._resting and slot.endswith("3"):
                 self._resting = ((-SPOTS[slot][0] / 2, 150),)
-            yield from self._lay(slot, card, face_up=not hidden or slot.endswith("3"))
+            squeezed = way == "squeeze" and slot.endswith("3") and self._rng.random() < 0.5
+            yield from self._lay(slot, card, not ((hidden and slot in SLOTS[:4]) or squeezed))
+            if squeezed:
+                yield from self._squeeze_third(slot)
             if slot == "banker_2" and hidden:
                 yield from self._open()
             if slot == "banker_2" and way == "pushed":
@@ -114,12 +117,22 @@ class Dealer:
                 cards = self._rng.sample([self._table[slot].card for slot in slots], 2)
                 for slot, card in zip(slots, cards, strict=True):
                     self._table[slot] = replace(self._table[slot], card=card, face_up=True)
+                if self._rng.random() < 0.5:  # and fanned
+                    self._table[slots[1]] = replace(self._table[slots[1]], x=there.x + 40)
             if hand in away:
                 yield from self._carry(slots, (home.x - there.x, home.y - there.y))
             for slot in slots:
                 if not self._table[slot].face_up:
                     yield from self._carry([slot], (self._rng.uniform(-6, 6), 0), 0.15, turn=True)
             yield from self.wait(self._pause)
+
+    def _squeeze_third(self, slot):
+        home = self._table[slot]
+        away = np.subtract(SEATS[HAND_OF[slot]], (home.x, home.y))
+        yield from self._carry([slot], away)
+        yield from self.wait(1.0)
+        yield from self._carry([slot], -away, turn=True)
+        yield from self.wait(self._pause)
 
     def _carry(self, slots, by, seconds=0.35, *, reach=True, turn=False):
         start = {slot: self._table[slot] for slot in slots}

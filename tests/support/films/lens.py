@@ -45,7 +45,7 @@ FLAWS = {
 
 class Lens:
     def __init__(self, deck, cloth="green", flaws=FLAWS["none"], seed=0, card_pixels=160):
-        self._faces, self._back = cutouts.deck(deck), cutouts.back()
+        self._faces, self._back = cutouts.deck(deck), cutouts.back(cutouts.BACK_INKS[seed % 2])
         self._flaws, self._rng = flaws, np.random.default_rng(seed)
         tilt, focal = np.radians(flaws.tilt), card_pixels / 88 * DISTANCE
         camera = np.array([[focal, 0, WIDTH / 2], [0, focal, HEIGHT / 2], [0, 0, 1]])
