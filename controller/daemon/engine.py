@@ -84,6 +84,7 @@ class Engine:
         self._tail_checked = False
         self._shown: object = None
         self._terms: dict[str, Any] = {}
+        self._next_terms = self._terms  # they wait with the rules, so a coup has one currency
         if fence:
             self.outbox.upto, self.outbox.may_send = 0, fence.may_speak
         if decoder:
@@ -190,7 +191,7 @@ class Engine:
             case Checked(device, condition):
                 return self._checked(device, condition)
             case Booted() | Reconfigured():
-                self._terms = terms(arrival.settings)
+                self._next_terms = terms(arrival.settings)
                 return [arrival]
             case _:
                 return [arrival]
@@ -253,6 +254,8 @@ class Engine:
         """Bring `view` and the retained topics up to date, and say whether `view` changed."""
         state, health = self.state, self.health()
         damaged = self.decoder.damaged if self.decoder else 0
+        if state.next_rules is None:
+            self._terms = self._next_terms
         shown = (outline(state), health, damaged, self._terms)
         changed = shown != self._shown
         if changed:

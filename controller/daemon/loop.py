@@ -172,7 +172,7 @@ class Daemon:
             self._finish(arrivals, engine.handle(arrivals))
             arrivals = [*self._inbox.take(0.05), (Stopping(), now())]
         if scanner:
-            scanner.link.stop()
+            self._workers.retire("scanner")
         deadline_ms = now().steady_ms + FLUSH_MS
         while (arrivals or self._copying()) and now().steady_ms < deadline_ms:
             if arrivals:

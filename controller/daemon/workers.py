@@ -44,6 +44,7 @@ class Workers:
         self.deaths = Counter(dict.fromkeys(workers, 0))
         self._died_at = {name: deque[float](maxlen=DEATHS) for name in workers}
         self._stopping = threading.Event()
+        self._retired: set[str] = set()
         self._threads = [
             threading.Thread(target=self._keep_running, args=(name,), name=name, daemon=True)
             for name in workers
@@ -52,6 +53,11 @@ class Workers:
     def start(self) -> None:
         for thread in self._threads:
             thread.start()
+
+    def retire(self, name: str) -> None:
+        """Stop one ahead of the others."""
+        self._retired.add(name)
+        self._workers[name].stop()
 
     def stop(self) -> None:
         self._stopping.set()
@@ -76,7 +82,7 @@ class Workers:
                 self._workers[name].run()
             except BaseException as error:  # a thread that exits is as dead as one that fails
                 cause = error
-            if self._stopping.is_set():
+            if self._stopping.is_set() or name in self._retired:
                 return
             log.error("the %s thread died, and is started again", name, exc_info=cause)
             self.deaths[name] += 1

@@ -129,7 +129,8 @@ MISSING_CARD = _wrong_cards("missing-card", "missing-card",
     "the scanner gave its verdict with a card still due")
 TOO_FEW_CARDS = _wrong_cards("too-few-cards", "too-few-cards",
     "the shoe has no card left to finish the coup", "void")
-BROKEN = Cause("broken", "procedure-error", "cards", "the table broke one of its own rules, and the coup must be voided",
+BROKEN = Cause("broken", "procedure-error", "cards",
+    "the table broke one of its own rules, and the coup must be voided",
     "nobody", flagged=True, say="say.stop", gold=("void",))
 
 UNFINISHED = Cause("unfinished", "unfinished-coup", "void",

@@ -90,8 +90,8 @@ class Trial:
         self.table.set("table", "result_seconds", 1)
         self.table.set("display", "currency", "EUR")
         self.guest.run("systemctl reload tableside@t1")
-        self.table.wait(lambda: self.listener.state.get("currency") == "EUR", "the new currency")
         self.deal(stake=700)
+        self.table.wait(lambda: self.listener.state.get("currency") == "EUR", "the new currency")
         assert self.table.service("MainPID") == process
 
     def move_the_adapter_in_mid_coup(self):

@@ -51,6 +51,17 @@ def test_limits_change_from_the_next_coup_and_nobody_is_signed_out(rig, cli):
     assert cli("verify").status == 0
 
 
+def test_a_coup_keeps_its_currency_and_a_stop_is_no_death(rig, cli):
+    rig.start(display={"currency": "HKD"})
+    rig.configure(display={"currency": "USD"})
+    cli("reload")
+    rig.deal(NATURAL)
+    rig.listener.wait_state(lambda state: (state["coup"], state["currency"]) == (2, "USD"))
+    betting = [one for one in rig.listener.on("state") if one["phase"] == "betting"]
+    assert {one["currency"] for one in betting if one["coup"] == 1} == {"HKD"}
+    assert (rig.stop(), "died" in rig.log) == (0, False)
+
+
 def test_a_bad_file_changes_nothing_and_a_setting_that_needs_a_restart_is_named(rig, cli):
     rig.start()
     rig.configure(bets={"limits": {"player": [100, 200]}, "seats": 0})

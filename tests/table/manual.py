@@ -32,7 +32,8 @@ def diagram():
 
 
 def row(cause):
-    words = [cause.what[0].upper() + cause.what[1:] + (f" (`{cause.reason}`)" if cause.reason else "")]
+    reason = f" (`{cause.reason}`)" if cause.reason else ""
+    words = [cause.what[0].upper() + cause.what[1:] + reason]
     marks = [WHO.get(cause.who), cause.camera_clears and "Camera"]
     marks += [cause.slips_back and "Stakes go back", cause.flagged and "Flagged"]
     return "- " + ". ".join(words + [f"*{mark}*" for mark in marks if mark])
