@@ -10,6 +10,13 @@ from tests.support.coups import NATURAL
 SIZES = [(800, 480), (480, 800)]
 
 
+def overlap(one, other):
+    return all(
+        one[at] < other[at] + other[size] and other[at] < one[at] + one[size]
+        for at, size in (("x", "width"), ("y", "height"))
+    )
+
+
 def test_no_digit_is_lost_however_fast_it_comes(serve, open_page):
     served = serve({"scanner": "reader", "confirm": True}, staff=STAFF)
     served.table.give(Action("handover", dealer="Dealer A"))
@@ -25,7 +32,7 @@ def test_no_digit_is_lost_however_fast_it_comes(serve, open_page):
 
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("scanner", ["none", "reader"])
-def test_a_late_press_to_close_betting_does_not_open_it(serve, open_page, size, scanner):
+def test_a_late_press_to_close_betting_meets_no_other_button(serve, open_page, size, scanner):
     served = serve({"scanner": scanner, "betting_ms": 600_000})
     dealer = Dealer(page := open_page(served.url, size))
     dealer.sees("Place your bets")
@@ -34,8 +41,9 @@ def test_a_late_press_to_close_betting_does_not_open_it(serve, open_page, size, 
     served.table.wait(600)
     served.show()
     dealer.sees("Card to Player")
-    now = page.locator('#bar [data-name="open-betting"]').bounding_box()
-    assert now["x"] >= was["x"] + was["width"] or now["y"] + now["height"] <= was["y"]
+    expect(page.locator('#bar [data-name="open-betting"]')).to_be_visible()
+    for button in page.locator("#bar button").all():
+        assert not overlap(was, button.bounding_box()), button.inner_text()
     page.touchscreen.tap(was["x"] + was["width"] / 2, was["y"] + was["height"] / 2)
     dealer.keys("↵•1")
     expect(page.locator("#refusal")).to_contain_text("Betting has just closed")
