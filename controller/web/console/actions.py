@@ -1,6 +1,7 @@
 """The routes by which people act: signing in, the remedies, and corrections."""
 
 import asyncio
+from collections.abc import Iterable
 from typing import Annotated, Any, cast, get_args
 
 from aiohttp import web
@@ -76,6 +77,13 @@ class Actions:
             web.delete("/api/session", self._sign_out),
             web.post("/api/actions/{name}", self._act),
         ]
+
+    def appoint(self, members: Iterable[StaffMember]) -> None:
+        """A dealer who is taken off the staff is signed out, so later coups are not theirs."""
+        before = self.staff.members
+        self.staff.appoint(members)
+        if self._feed.shown.public.get("dealer") in before.keys() - self.staff.members.keys():
+            self._ask(Action("handover", NOBODY, supervisor=False, dealer=""))
 
     def member(self, request: web.Request) -> StaffMember | None:
         """Who asks: `None` where no staff is configured."""

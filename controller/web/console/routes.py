@@ -44,7 +44,7 @@ async def serve(
     def reconfigure() -> None:
         names.clear()
         names.update((feed.display.host, *feed.display.names))
-        actions.staff.appoint(feed.display.staff)
+        actions.appoint(feed.display.staff)
 
     feed.on_reconfigure = reconfigure
     reconfigure()

@@ -52,6 +52,16 @@ def test_a_late_press_to_close_betting_meets_no_other_button(serve, open_page, s
     dealer.sees("Place your bets")
 
 
+def test_a_supervisor_who_signs_in_does_not_hide_whose_coups_these_are(serve, open_page):
+    served = serve(staff=STAFF)
+    served.table.give(Action("handover", dealer="Dealer A"))
+    served.show()
+    dealer = Dealer(page := open_page(served.url), "keypad")
+    dealer.press("sign-in", "#bar")
+    dealer.keys("2987654↵")
+    expect(page.locator("#notices .person")).to_have_text(["Dealer A", "Pit B"])
+
+
 @pytest.mark.parametrize("size", SIZES)
 def test_a_long_list_of_staff_comes_in_pages_that_fit(serve, open_page, size):
     names = [f"Maria Fernanda Wojciechowska-Li {number}" for number in range(1, 25)]

@@ -133,6 +133,16 @@ def test_new_settings_apply_at_once_and_sign_out_only_those_who_have_left(serve)
     assert answer(served, "pause", HERE, Cookie=dealer) == (403, "read-only")
 
 
+def test_a_dealer_taken_off_the_staff_is_not_on_later_coups(serve):
+    served = serve(staff=STAFF)
+    assert answer(served, "handover", HERE, Cookie=sign_in(served, "Dealer A")) == (200, "done")
+    served.reconfigure(staff=STAFF, names=["t1.example"])
+    wait_for(lambda: served.call("/api/state", Host="t1.example")[0] == 200)
+    assert served.call("/api/state")[1]["dealer"] == "Dealer A"
+    served.reconfigure(staff=STAFF[1:])
+    wait_for(lambda: served.call("/api/state")[1]["dealer"] == "")
+
+
 def test_health_fails_with_the_disk_or_a_stuck_table(serve, monkeypatch):
     served = serve()
     served.health["broker"] = "down"

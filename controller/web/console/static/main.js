@@ -115,8 +115,9 @@ function showNotices({ state, setup }) {
     .filter(
       ([name, status]) => status !== "none" && (status !== "ok" || ALWAYS_LIT.includes(name)),
     );
-  const person = desk.member?.name ?? state.dealer;
-  redraw(byId("notices"), [warnings, devices, person], () => [
+  // Coups are recorded under the dealer's name, so whoever is signed in must not hide it.
+  const people = [...new Set([state.dealer, desk.member?.name])].filter(Boolean);
+  redraw(byId("notices"), [warnings, devices, people], () => [
     ...warnings.map((text) => el("span.tag.notice", text)),
     ...devices.map(([name, status]) => {
       const node = el(
@@ -126,6 +127,6 @@ function showNotices({ state, setup }) {
       node.dataset.name = name;
       return node;
     }),
-    person && el("span.person", person),
+    ...people.map((name) => el("span.person", name)),
   ]);
 }
