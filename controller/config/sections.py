@@ -73,7 +73,7 @@ class TableSettings(Section):
     """The pause before betting opens again."""
     confirm_results: bool | None = None
     """Whether the dealer confirms each result. Unset, the dealer confirms only a result that
-    rests on a plain reader, with no camera to bear it out. Set it on a table of keyed cards too,
+    rests on a plain reader, with no camera to check it. Set it on a table of keyed cards too,
     where a slip of the finger would otherwise be published."""
     reveal: Annotated[Literal["as-drawn", "hands"], AnyCase] = "as-drawn"
     """With `hands`, cards stay secret until turned, Player's hand first."""

@@ -68,21 +68,21 @@ def devices_changed(turn: Turn, link: str, camera_ok: bool) -> None:
     # Any cards that a returning camera finds came out unseen, and the scanner must answer for them.
     unseen = camera_ok and not old.camera_ok and state.rules.kind.fitted and not state.coup.cards
     blind, back = link != "up" and not camera_ok, link == "up" and not old.link_up
-    spell, since_ms = old.gap, last_sighted(state, now_ms)
+    outage, since_ms = old.gap, last_sighted(state, now_ms)
     if blind:
-        spell = Gap(since_ms, None)
+        outage = Gap(since_ms, None)
     elif old.blind or back:
         # Bytes that did not decode may have been cards, even at a table that has dealt none.
         in_use = state.has_dealt or state.coup.closed_by
         at_stake = in_use or old.link not in ("up", "down")
-        spell = Gap(since_ms, now_ms) if at_stake else None
-    turn.sight(link=link, camera_ok=camera_ok, felt="stale" if unseen else old.felt, gap=spell)
+        outage = Gap(since_ms, now_ms) if at_stake else None
+    turn.sight(link=link, camera_ok=camera_ok, felt="stale" if unseen else old.felt, gap=outage)
 
     if blind:
         go_blind(turn)
         if state.coup.cards and not state.coup.raised(doubts.BLIND):
             raise_doubt(turn, doubts.BLIND)
-    elif old.blind and spell:
+    elif old.blind and outage:
         _see_again(turn, since_ms)
     elif link != "up" and not turn.state.watching:
         close_betting(turn, "blind")

@@ -160,8 +160,11 @@ def _between_coups(state: State) -> Prompt:
         return Prompt("say.paused", gold=("resume",))
     if state.phase != "betting":
         return _before_the_first_card(state)
-    last = "why.last-coup" if state.coup.number == state.shoe.last_coup else None
-    reason = last or (None if state.timer else "why.no-timer")
+    reason = None if state.timer else "why.no-timer"
+    if reason and not (state.listening or state.watching):
+        reason = "why.close-first"
+    elif state.coup.number == state.shoe.last_coup:
+        reason = "why.last-coup"
     return Prompt("say.place-bets", reason, gold=("close-betting",))
 
 
@@ -173,7 +176,8 @@ def _before_the_first_card(state: State) -> Prompt:
         )
     if state.phase == "waiting" and (waiting or not barred):
         return Prompt(f"say.{waiting}", f"why.{waiting}") if waiting else Prompt("say.wait")
-    reason = barred or ("was-blind" if state.coup.closed_by == "blind" else "no-more-bets")
+    by_a_gap = state.coup.closed_by in ("blind", "lost-frames", "scanner-error")
+    reason = barred or ("was-blind" if by_a_gap else "no-more-bets")
     if state.kept:
         return Prompt("say.kept-card", f"why.{reason}", slot="banker_1")
     if state.slips.terminals and state.scanner.adrift and not state.watching:

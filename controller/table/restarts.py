@@ -34,8 +34,8 @@ def boot(turn: Turn, booted: Booted) -> None:
         turn.emit(Checkpoint(state))
     turn.emit(Configured(rules, booted.procedure, booted.table, booted.run))
     blind_ms = SAFE_BLIND_MS + 1 if booted.blind_ms is None else booted.blind_ms
-    spell = Gap(turn.now.steady_ms - blind_ms, None) if rules.has_device else None
-    turn.emit(Sight(felt=state.sight.felt, gap=spell))
+    outage = Gap(turn.now.steady_ms - blind_ms, None) if rules.has_device else None
+    turn.emit(Sight(felt=state.sight.felt, gap=outage))
     if not state.shoe.number:
         # The table may be switched on in mid-shoe, unless it has only the count to go by.
         counts = rules.kind.is_counted or not rules.has_device

@@ -70,7 +70,12 @@ class Table:
         def accepted():
             self.press("open-betting")
             state = self.listener.state
-            slip = {"id": f"{state['seq']}-{stake}", "type": "bet", "bets": {"player": stake}}
+            slip = {
+                "id": f"{state['seq']}-{stake}",
+                "type": "bet",
+                "seat": 1,
+                "bets": {"player": stake},
+            }
             answer = self.listener.ask(slip | {key: state[key] for key in ("shoe", "coup")})
             return answer.get("reason") != "closed" and answer
 

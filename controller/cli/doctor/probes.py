@@ -53,7 +53,9 @@ def probe_scanner(scanner: ScannerSettings) -> Finding:
     if name.startswith(("/dev/ttyUSB", "/dev/ttyACM")) and (lasting := lasting_name(name)) != name:
         detail = f"{name} opens, but its number can change"
         return Finding("scanner", "warning", detail, f'set scanner.port = "{lasting}"')
-    return Finding("scanner", "ok", f"{name} opens; only a drawn card shows that the lead is right")
+    return Finding(
+        "scanner", "ok", f"{name} opens; only a drawn card shows that the cable is right"
+    )
 
 
 def probe_broker(mqtt: MqttSettings, table: str) -> Iterator[Finding]:

@@ -93,7 +93,7 @@ def _mend(device: str, condition: _Condition, settings: Settings) -> str:
             return "stop the table; `tableside init` with a new file works out both"
         case "scanner", _:
             return (
-                "check the scanner's lead and scanner.port; for more, stop the table and ask again"
+                "check the scanner's cable and scanner.port; for more, stop the table and ask again"
             )
         case "camera", status:
             return advice.camera(status, settings.camera.profile)
