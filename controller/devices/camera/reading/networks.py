@@ -30,6 +30,8 @@ LOG_REACH = slice(CHANGE.stop, CHANGE.stop + 2)
 ON_LEFT = LOG_REACH.stop
 OUTPUTS = ON_LEFT + 1
 USUAL_REACH = np.array([2.3, 3.0])
+# Trained on renders, it takes a printed spade for a club far more often than the reverse.
+_SUIT_BIAS = np.log([2 if suit == "S" else 1 for suit in SUITS])
 
 
 def finder_input(images: Sequence[Picture]) -> Floats:
@@ -117,7 +119,7 @@ class Classifier:
         return [
             Look(
                 _softmax(row[RANK]),
-                _softmax(row[SUIT]),
+                _softmax(row[SUIT] + _SUIT_BIAS),
                 row[CHANGE].clip(-0.45, 0.45),
                 USUAL_REACH * np.exp(row[LOG_REACH]),
                 float(1 / (1 + np.exp(-row[ON_LEFT]))),
