@@ -107,7 +107,7 @@ def shoes():
         print(f"{name}: {shoe(seed, *table)}", flush=True)
 
 
-def films(count=3, seed=1000):
+def films(count=2, seed=1000):
     """`count` coups for each pair of a way and a flaw. Decks and cloths take turns."""
     if not cutouts.PHOTOS.is_dir():
         sys.exit(f"the films are made from optional photos, which are absent: {cutouts.PHOTOS}")
