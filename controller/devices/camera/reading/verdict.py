@@ -11,7 +11,7 @@ from controller.devices.camera.reading.networks import Look
 from controller.game.cards import DECK, RANKS, Card
 
 _BEYOND_DOUBT = 0.99
-_LEADING, _SUPPORT = 0.95, 0.7
+_LEADING, _SUPPORT = 0.85, 0.7
 _RIVAL_SHARE = 0.14
 
 # Correlations with the enrolled deck. Below the first, this is another deck, or too poor a picture
@@ -23,9 +23,15 @@ _MOST_SWAY = 4.0
 
 def corner_chances(looks: list[Look], likeness: tuple[Floats, Floats]) -> Floats:
     """The classifier's view of one corner, swayed by its likeness to the enrolled deck."""
-    ranks = np.mean([look.ranks for look in looks], axis=0)
-    suits = np.mean([look.suits for look in looks], axis=0)
+    ranks = _pooled([look.ranks for look in looks])
+    suits = _pooled([look.suits for look in looks])
     return np.outer(_swayed(suits, likeness[1]), _swayed(ranks, likeness[0])[: len(RANKS)]).ravel()
+
+
+def _pooled(chances: list[Floats]) -> Floats:
+    """The geometric mean: one poor cut, which can only say "unreadable", does not decide."""
+    odds = np.prod(chances, axis=0) ** (1 / len(chances)) + 1e-12
+    return np.asarray(odds / odds.sum())
 
 
 def _swayed(chances: Floats, likeness: Floats) -> Floats:
