@@ -34,10 +34,14 @@ def score(deck, way, flaw, count, seed=0, cloth="green", tell=lambda *_: None):
     pictures = lens.film(chain(*scenes))
     frames = enumerate(_through_h264(pictures) if FLAWS[flaw].h264 else pictures)
     watch.see(islice(frames, len(scenes[0])))
-    counts = Counter()
+    counts, lying = Counter(), Counter()
     for number, (coup, scene) in enumerate(zip(dealt, scenes[1:], strict=True), 1):
         felts, events = watch.see(islice(frames, len(scene)))
-        wrong = {pair for felt in felts for pair in _hands(felt) - _hands_dealt(coup)}
+        wrong = set()
+        for felt in felts:
+            # A quick dealer's clearing may be told only once the next coup has begun.
+            lying = (lying or _hands_dealt(coup)) if felt.boxes else Counter()
+            wrong |= {*(_hands(felt) - lying)}
         right = [_result(e) == _hands_dealt(coup) for e in events if e["type"] == "result"]
         troubles = [e["reason"] for e in events if e["type"] in ("irregularity", "void")]
         finished = right == [True] and not (wrong or troubles)
