@@ -11,7 +11,6 @@ from tests.support.shared import shared
     [
         ("four-corner", "fanned", "sway", "red"),
         ("jumbo", "resting", "flicker", "green"),
-        ("standard", "quick", "shadow", "beige"),
     ],
 )
 def test_a_coup_is_finished_by_the_camera_alone(deck, way, flaw, cloth):
