@@ -127,6 +127,8 @@ class Dealer:
         coup.cards[place] = card
         unsure = "camera-unsure" in coup.faults | world.planned
         secret = house.face_down and not (unsure and self._reader_may_be_adrift())
+        if secret and "careless" in coup.faults and cards_on(self._console.look()).get(place):
+            secret = not world.excuse("a dealer's word that a card is turned")
         (world.secrets.hide if secret else world.secrets.expose)(card)
         if model.next_place(coup.cards) is None:
             coup.end = model.outcome(*model.hands(coup.cards))
