@@ -81,7 +81,7 @@ def commands(program):
 def calls(text):
     for code in code_in(text):
         for program, command, rest in CALL.findall(code):
-            if command not in ("--help", "COMMAND"):
+            if command not in ("--help", "--version", "COMMAND"):
                 yield program, command, FLAG.findall(rest)
 
 

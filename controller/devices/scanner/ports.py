@@ -9,6 +9,7 @@ import termios
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import cast
 from urllib.parse import urlsplit
 
 import serial
@@ -62,9 +63,9 @@ def check_url(name: str) -> None:
 
 def open_port(name: str, baud: int) -> tuple[serial.Serial, bytes]:
     """The port, and any bytes that were waiting on it."""
-    port: serial.Serial = serial.serial_for_url(name, baud, exclusive=True, do_not_open=True)
+    port = serial.serial_for_url(name, baud, exclusive=True, do_not_open=True)
     if isinstance(port, protocol_socket.Serial):
-        port = _SerialServer(baudrate=baud)
+        port = cast(serial.Serial, _SerialServer(baudrate=baud))
         port.port = name
     if type(port).fileno is serial.SerialBase.fileno:
         port.timeout = POLL_SECONDS
