@@ -50,6 +50,7 @@ class Spare:
         self._patient_ms: int | None = None  # until when it leaves a lapsed lease alone
         self._rival = False  # another machine held the table last, and has not given it up
         self._leased_ms: int | None = None  # when a lease was last seen to run
+        self._unproven_ms = 0
         self._step = 1  # how far to look back for the last record that both have
 
     def request(self, now_ms: int) -> Look | Take | None:
@@ -106,7 +107,7 @@ class Spare:
     def _stand_by(self, standing: Standing, now_ms: int) -> None:
         self._rival = bool(standing.holder) and self._epoch != standing.epoch
         if not standing.expired:
-            self._leased_ms = now_ms
+            self._note_lease(now_ms)
         if self._journal.last_id < standing.joined_at:
             self.status = "catching-up", "the table has not finished joining the studio"
             return
@@ -117,6 +118,12 @@ class Spare:
             self._next, self._next_ms = Take(standing.epoch, self._journal.last_id), now_ms
         else:
             self.status, self._next_ms = ("standing-by", ""), now_ms + LOOK_MS
+
+    def _note_lease(self, now_ms: int) -> None:
+        """After a lapse, one delayed request can renew a lease. Only the next shows a holder."""
+        if self._leased_ms is not None and now_ms - self._leased_ms > LEASE_MS:
+            self._unproven_ms = now_ms + LEASE_MS
+        self._leased_ms = now_ms
 
     def _may_take(self, standing: Standing, now_ms: int) -> bool:
         if self._may_resume and standing.holder == self._me:
@@ -133,8 +140,8 @@ class Spare:
                 journal.set_mark("scanner", standing.scanner)
         self._joining = standing.joined_at == journal.last_id and not self.followed
         self.holder = Holder(journal, self._me, 0)
-        prompt = self._leased_ms is not None and self._asked_ms - self._leased_ms < LEASE_MS
-        self.holder.late = self._rival and not prompt
+        recent_ms = max(self._asked_ms - LEASE_MS, self._unproven_ms)
+        self.holder.late = self._rival and (self._leased_ms or 0) <= recent_ms
         self.holder.confirmed(standing, self._asked_ms)
 
     def _remember(self, epoch: int) -> None:

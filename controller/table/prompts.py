@@ -92,7 +92,7 @@ def _in_coup(state: State) -> Prompt:
     # Nobody can key in a card that is still face down.
     if stops and not (to_turn and stops[0].cause is doubts.UNREADABLE):
         return _about(stops[0])
-    if state.scanner.errors:
+    if state.scanner.errors and state.sight.link_up:
         return _scanner_error(state)
     if to_turn:
         return Prompt("say.turn", None, {"hand": HAND_OF[to_turn[0]]}, gold=("turn",))
@@ -146,7 +146,7 @@ def _scanner_error(state: State) -> Prompt:
 
 
 def _between_coups(state: State) -> Prompt:
-    if state.scanner.errors:
+    if state.scanner.errors and state.sight.link_up:
         return _scanner_error(state)
     if state.extras and not state.rules.kind.runs_the_shoe:
         return Prompt("say.discard", "why.extra-card", gold=("discard-extra",))

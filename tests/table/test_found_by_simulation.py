@@ -66,8 +66,9 @@ def test_a_keypad_table_does_not_open_betting_again_on_cards_that_it_cannot_see(
 def test_an_error_that_was_cleared_unheard_is_no_dead_end():
     table = Table()
     table.scan(*shoe_messages(NATURAL, True)[:4], m.Erred(2))
-    table.unplug(5)
-    assert table.view["prompt"]["say"] == "say.unreadable-card"
+    for up in (False, True):
+        table.give(LinkChanged(up=up))
+        assert table.view["prompt"]["say"] == "say.unreadable-card"
 
 
 def test_slips_go_back_if_betting_closed_only_when_frames_were_found_lost():
