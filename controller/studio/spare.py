@@ -50,7 +50,7 @@ class Spare:
         self._patient_ms: int | None = None  # until when it leaves a lapsed lease alone
         self._rival = False  # another machine held the table last, and has not given it up
         self._leased_ms: int | None = None  # when a lease was last seen to run
-        self._unproven_ms = 0
+        self._lapsed, self._unproven_ms = False, 0
         self._step = 1  # how far to look back for the last record that both have
 
     def request(self, now_ms: int) -> Look | Take | None:
@@ -106,8 +106,7 @@ class Spare:
 
     def _stand_by(self, standing: Standing, now_ms: int) -> None:
         self._rival = bool(standing.holder) and self._epoch != standing.epoch
-        if not standing.expired:
-            self._note_lease(now_ms)
+        self._note_lease(now_ms, runs=not standing.expired)
         if self._journal.last_id < standing.joined_at:
             self.status = "catching-up", "the table has not finished joining the studio"
             return
@@ -119,11 +118,14 @@ class Spare:
         else:
             self.status, self._next_ms = ("standing-by", ""), now_ms + LOOK_MS
 
-    def _note_lease(self, now_ms: int) -> None:
+    def _note_lease(self, now_ms: int, *, runs: bool) -> None:
         """After a lapse, one delayed request can renew a lease. Only the next shows a holder."""
-        if self._leased_ms is not None and now_ms - self._leased_ms > LEASE_MS:
-            self._unproven_ms = now_ms + LEASE_MS
-        self._leased_ms = now_ms
+        unseen = self._leased_ms is not None and now_ms - self._leased_ms > LEASE_MS
+        if runs:
+            if self._lapsed or unseen:
+                self._unproven_ms = now_ms + LEASE_MS
+            self._leased_ms = now_ms
+        self._lapsed = self._rival and not runs
 
     def _may_take(self, standing: Standing, now_ms: int) -> bool:
         if self._may_resume and standing.holder == self._me:

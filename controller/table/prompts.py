@@ -106,7 +106,8 @@ def _in_coup(state: State) -> Prompt:
     if slot and slot not in cards:
         return _card_to(slot, known_hands(state.coup))
     if any(place.face == "down" and not place.value for place in cards.values()):
-        return Prompt("say.turn-cards")
+        unreadable = not (state.watching or state.rules.kind.gives_verdict)
+        return _key_in(slot) if slot and unreadable else Prompt("say.turn-cards")
     if "banker_3" in cards:
         return Prompt("say.no-more-cards", "why.verdict")
     return Prompt("say.follow-shoe", "why.withheld")

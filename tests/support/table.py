@@ -1,7 +1,9 @@
 """The pure table, driven as a dealer and a clock would."""
 
+from controller.audit.auditor import Auditor
 from controller.game.bets import pay_table
 from controller.game.felt import Box, Felt
+from controller.journal.records import FIRST_HASH, Record, body_of, entry_content, input_content
 from controller.table import State, as_message, step
 from controller.table.facts import Declined, SlipAccepted
 from controller.table.inputs import (
@@ -31,6 +33,7 @@ class Table:
     def __init__(self, **rules):
         self.rules = HouseRules(**{"burn": "none", "limits": LIMITS, "pays": PAYS} | rules)
         self.state, self.entries, self.ms = State(), [], 1_000_000
+        self._auditor = Auditor(lambda *_: None)
         self.boot()
 
     def boot(self, blind_ms=None):
@@ -43,7 +46,12 @@ class Table:
                 self.see()
 
     def give(self, given):
-        self.state, entries = step(self.state, given, Moment(self.ms, self.ms))
+        now, place = Moment(self.ms, self.ms), (self.state.shoe.number, self.state.coup.number)
+        self.state, entries = step(self.state, given, now, FIRST_HASH.hex())
+        # Whatever the procedure does, `verify` must find it sound.
+        for content in (input_content(given, now, *place), *map(entry_content, entries)):
+            record = Record(0, *content, FIRST_HASH)
+            self._auditor.take(record, body_of(record), FIRST_HASH)
         self.entries += entries
         broken = [entry for entry in entries if getattr(entry.fact, "name", "") == "broken"]
         assert self.may_break or not broken, broken

@@ -2,9 +2,10 @@
 
 from controller.audit.auditor.claims import Body, Breach, must_state
 from controller.game.cards import DECK, Card, is_natural, is_pair, total
-from controller.game.tableau import Slot, breach, hands_of, winner_of
+from controller.game.tableau import SLOTS, Slot, breach, hands_of, winner_of
 
 Hands = tuple[tuple[Card, ...], tuple[Card, ...]]
+_PARTNER = dict(zip(SLOTS[:4], SLOTS[2:4] + SLOTS[:2], strict=True))
 
 
 class Cards:
@@ -27,10 +28,15 @@ class Cards:
     def scanned(self, body: Body) -> None:
         message = body["message"]
         if card := message.get("card"):
-            self._hear([(message.get("slot"), card)])
+            # A shoe that has given its verdict takes a late third card for the next coup's first.
+            slot = message.get("slot")
+            late = message["is"] == "Drawn" and slot in self._published
+            self._hear([(None if late else slot, card)])
 
     def filmed(self, body: Body) -> None:
-        self._hear([(box["slot"], box["card"]) for box in body["boxes"] if box["card"]])
+        """A hand's first two cards may lie in either order."""
+        seen = [(box["slot"], box["card"]) for box in body["boxes"] if box["card"]]
+        self._hear(seen + [(_PARTNER[slot], card) for slot, card in seen if slot in _PARTNER])
 
     def acted(self, body: Body) -> None:
         """A person may key a card, or move any that is on the table."""
