@@ -184,7 +184,7 @@ class Trial:
         self.restart()
         for _ in range(2):
             table.wait_health("camera", *SEEING)
-            assert guest.run("v4l2-ctl --get-ctrl gain").split()[1] == "77"
+            table.wait(lambda: guest.run("v4l2-ctl -C gain").split()[1] == "77", "the gain")
             guest.run("echo vivid.0 > /sys/bus/platform/drivers/vivid/unbind")
             table.wait_health("camera", "absent")
             guest.run("echo vivid.0 > /sys/bus/platform/drivers/vivid/bind")

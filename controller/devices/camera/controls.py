@@ -49,7 +49,7 @@ def set_usb(device: str, controls: Controls) -> list[str]:
         except FileNotFoundError:
             return ["any control, since v4l2-ctl is missing (sudo apt install v4l-utils)"]
         except (OSError, subprocess.SubprocessError):
-            if getattr(controls, name) is not None:
+            if name and getattr(controls, name) is not None:
                 refused[name] = _spoken(name)
     return list(refused.values())
 
@@ -105,6 +105,7 @@ def _usb_settings(controls: Controls) -> Iterator[Setting]:
     if controls.exposure_ms:
         yield "exposure_ms", "exposure_time_absolute", 10 * controls.exposure_ms
     if controls.gain is not None:
+        yield "", "gain_automatic", False  # few have it, and they ignore a gain while it is on
         yield "gain", "gain", controls.gain
     kelvin = controls.white_balance_kelvin
     yield "white_balance_kelvin", "white_balance_automatic", kelvin is None

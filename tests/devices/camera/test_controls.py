@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import pytest
 
-from controller.devices.camera.controls import Controls, load_controls
+from controller.devices.camera.controls import Controls, set_usb, load_controls
 from controller.devices.camera.sources import open_source
 from controller.errors import CannotRun
 from tests.support.waiting import wait_for
@@ -24,7 +24,7 @@ def v4l2(tmp_path, monkeypatch):
     log, program = tmp_path / "calls", tmp_path / "v4l2-ctl"
     program.write_text(
         f'#!/bin/sh\necho "$2" >> {log}\n'
-        'case "$2" in *focus*) exit 1;; --get*) echo "${2#*=}: 300";; esac\n'
+        'case "$2" in *focus*|*gain_auto*) exit 1;; --get*) echo "${2#*=}: 300";; esac\n'
     )
     program.chmod(0o755)
     log.touch()
@@ -59,6 +59,12 @@ def test_a_usb_camera_is_set_at_every_opening(v4l2, monkeypatch):
     ]
     assert source.knobs.refused == ["focus"]
     assert source.knobs.read() == {"exposure_ms": 30, "gain": 300, "white_balance_kelvin": 300}
+
+
+def test_automatic_gain_is_turned_off_first_if_the_camera_has_it(v4l2):
+    assert set_usb("/dev/video0", Controls(gain=77)) == []
+    assert {"gain_automatic=0", "gain=77"} <= set(v4l2())
+    assert v4l2().index("gain_automatic=0") < v4l2().index("gain=77")
 
 
 def test_an_empty_frame_is_passed_over(monkeypatch):
