@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import pytest
 
-from controller.devices.camera.controls import Controls, set_usb, load_controls
+from controller.devices.camera.controls import Controls, load_controls, set_usb
 from controller.devices.camera.sources import open_source
 from controller.errors import CannotRun
 from tests.support.waiting import wait_for
