@@ -2,14 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCHMARKS := $(basename $(notdir $(wildcard tests/benchmarks/bench_*.py)))
 
-.PHONY: demo test lint lint-js bench simulate soak appliance
+.PHONY: demo test test-long lint lint-js bench simulate soak appliance
 
 demo: .venv/installed
 	@$(BIN)/tableside demo
 
 test: .venv/installed-dev
 	@$(BIN)/python -m compileall -q controller firmware_protocol calibration
-	$(BIN)/pytest -n 4 --dist worksteal
+	$(BIN)/pytest -n 4 --dist worksteal -m "not long"
+
+test-long: .venv/installed-dev
+	$(BIN)/pytest -n 4 --dist worksteal -m long
 
 lint: .venv/installed-dev lint-js
 	$(BIN)/ruff check .

@@ -38,17 +38,16 @@ install_release() {
     # picamera2 comes only as a system package.
     python3 -m venv --without-pip --system-site-packages "$release"
     set -- "$source"
-    if [ -n "$studio" ]; then
-        case $source in
-        *://*) set -- "tableside[studio] @ $source" ;;
-        *) set -- "${source}[studio]" ;;
-        esac
-        touch "$release/STUDIO"
-    fi
     # Its simplejpeg is built for the system's numpy, and fails beside a newer one.
     if python3 -c 'import picamera2' 2>/dev/null; then set -- "$@" simplejpeg; fi
     "$release/bin/python" -m pip install --quiet --ignore-installed --disable-pip-version-check \
         -- "$@" || fail "cannot install $source; the installed release is unchanged"
+    if [ -n "$studio" ]; then
+        # The name is met by what was just installed, so only its extra is fetched.
+        "$release/bin/python" -m pip install --quiet --disable-pip-version-check \
+            'tableside[studio]' || fail "cannot install psycopg; the installed release is unchanged"
+        touch "$release/STUDIO"
+    fi
     "$release/bin/tableside" run --help >/dev/null ||
         fail "the new release does not start; the installed one is unchanged"
     if [ -e "$source/.git" ]; then

@@ -28,6 +28,7 @@ def distance(one, other):
     return abs(points(one).mean(axis=0) - points(other).mean(axis=0)).max()
 
 
+@pytest.mark.long
 def test_an_installer_goes_from_a_bare_table_to_a_saved_profile(tmp_path):
     profile = tmp_path / "made"
     with (

@@ -58,6 +58,7 @@ def sees(page, selector, words):
     expect(page.locator(selector)).to_contain_text(words)
 
 
+@pytest.mark.long
 def test_a_video_is_paused_and_replayed_on_the_way_to_a_profile(tmp_path, open_page):
     lens, film, profile = Lens("four-corner", "blue", FLAWS["tilt"]), tmp_path / "f.mp4", tmp_path
     write_h264(film, lens.film([BARE] * RATE + [SIX] * RATE))
@@ -99,6 +100,7 @@ def test_a_video_is_paused_and_replayed_on_the_way_to_a_profile(tmp_path, open_p
         assert abs(points(made.boxes[slot]).mean(0) - points(true.boxes[slot]).mean(0)).max() < 8
 
 
+@pytest.mark.long
 def test_controls_are_set_and_saved_and_a_lost_camera_fails(tmp_path, open_page):
     lens, profile = Lens("jumbo"), tmp_path / "camera"
     save_layout(profile, *lens.profile())

@@ -16,6 +16,7 @@ def one_card(protocol, card):
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.long
 def test_any_one_card_is_known_at_its_own_rate_and_at_no_other(protocol):
     # What is heard depends only on the ratio of the rates.
     pairs = {sent / rate: (sent, rate) for sent in RATES for rate in RATES}.values()

@@ -12,7 +12,7 @@ from controller.journal.writer import Journal
 from controller.mqtt.arrivals import Acknowledged, Connected
 from controller.studio.holder import Holder
 from controller.studio.messages import LEASE_MS, Away, Look
-from controller.table.inputs import Bet, Moment, Tick
+from controller.table.inputs import Action, Bet, Moment, Tick
 from controller.table.rules import HouseRules
 from tests.studio.model import ModelDatabase
 
@@ -28,6 +28,7 @@ class Table:
         self.engine.boot(Moment(0, self.ms), Pulse(), None)
         self.settle()
         self.take(Connected(self, None))
+        self.take(Action("open-betting"))
         self.settle()
 
     def publish(self, topic, payload, *, retain=False):

@@ -1,5 +1,6 @@
 """The demo in Chromium. `make soak` also tries every mishap with the camera."""
 
+import pytest
 from playwright.sync_api import expect
 
 from controller.demo.mishaps import MISHAPS, NEED_THE_CAMERA
@@ -33,6 +34,7 @@ def test_the_camera_takes_over_and_catches_a_misread_card(tmp_path, open_page): 
         assert listener.events("void") == []
 
 
+@pytest.mark.long
 def test_following_the_console_settles_each_mishap(tmp_path, open_page):  # noqa: F811
     with demo(tmp_path, "--by-hand", "--no-camera", "--speed", "20") as (url, listener):
         page = open_page(url, SIZE)

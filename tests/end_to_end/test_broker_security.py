@@ -104,6 +104,7 @@ def test_nobody_gets_in_without_credentials(central, join):
     assert join(**central.user("a")).answer == "Success"
 
 
+@pytest.mark.long
 def test_the_daemon_says_what_the_broker_has_against_it(central, rig):
     rig.start(wait=False, mqtt=central.user("b") | {"password": "wrong"})
     wait_for(lambda: "refused the connection: Not authorized" in rig.log, lambda: rig.log)

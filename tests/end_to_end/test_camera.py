@@ -41,6 +41,7 @@ def camera_process(rig):
     return [int(child) for thread in threads for child in thread.read_text().split()]
 
 
+@pytest.mark.long
 def test_a_filmed_shoe_is_dealt_from_the_camera_alone(rig):
     studio = Studio(5)
     studio.write_profile(rig.folder / "camera")
@@ -56,6 +57,7 @@ def test_a_filmed_shoe_is_dealt_from_the_camera_alone(rig):
     assert len(list((rig.folder / "pictures").glob("*.jpg"))) >= 10
 
 
+@pytest.mark.long
 def test_a_squeeze_of_real_cards_is_dealt_from_the_camera_alone(rig):
     shared("photos")
     program("ffmpeg")

@@ -27,6 +27,7 @@ def assert_all_arrived(rig, coups):
     assert numbers == list(range(1, len(numbers) + 1))
 
 
+@pytest.mark.long
 def test_kill_9_loses_no_card_and_counts_none_twice(rig):
     deal_through_kills(rig, 10)
 
@@ -120,6 +121,7 @@ def test_no_freeze_however_short_lets_a_slip_in_on_known_cards(rig):
 
 
 @pytest.mark.parametrize("witness", ["lease", "broker", "broker, late"])
+@pytest.mark.long
 def test_a_lost_tail_jumps_once_and_reuses_no_number(rig, witness):
     journal, copy = rig.folder / "table.db", rig.folder / "copy"
     rig.start()

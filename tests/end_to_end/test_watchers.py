@@ -4,6 +4,7 @@ import signal
 import subprocess
 from contextlib import ExitStack, closing
 
+import pytest
 from playwright.sync_api import expect
 
 from controller.terminal import Broker, Status
@@ -17,6 +18,7 @@ from tests.terminal.running import Running
 NEWER = ("run", "alive_seconds")
 
 
+@pytest.mark.long
 def test_a_table_killed_with_its_broker_is_offline_and_an_older_one_is_not(rig, open_page):  # noqa: F811
     rig.start()
     older = {name: value for name, value in rig.listener.state.items() if name not in NEWER}

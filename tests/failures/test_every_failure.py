@@ -53,6 +53,7 @@ def test_every_part_is_in_the_catalogue():
 
 
 @pytest.mark.parametrize("failure", FAILURES, ids=lambda failure: failure.name)
+@pytest.mark.long
 def test_a_failure_mends_itself_or_shows(floor, failure):
     try:
         table = floor.well(failure.table)

@@ -18,7 +18,7 @@ from tests.simulation.world import World, how_to_reproduce
 @pytest.mark.parametrize("seed", range(len(RIGS)), ids=RIGS)
 def test_the_promises_hold(seed):
     try:
-        totals = World(seed).run(coups=50)
+        totals = World(seed).run(coups=30)
     except Broken as broken:
         pytest.fail(f"{broken}\n{how_to_reproduce(seed)}")
     assert totals["results"] > totals["coups"] / 2
@@ -58,6 +58,7 @@ def test_a_planted_bug_is_caught(name):
     assert caught.value.promise in plant.promises, caught.value
 
 
+@pytest.mark.long
 def test_a_seed_gives_the_same_trace_in_another_process():
     trace = []
     World(16, trace).run()

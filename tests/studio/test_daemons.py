@@ -25,6 +25,7 @@ def pair(tmp_path, postgres):
         yield pair
 
 
+@pytest.mark.long
 def test_the_spare_takes_over_in_mid_coup_however_the_holder_goes(pair):
     game = Game(pair.start())
     for how in ("stop", "kill", "freeze", "cut"):
@@ -73,6 +74,7 @@ def test_a_lone_table_joins_with_its_archives_and_a_spare_gets_them_all(dealt, c
     assert password not in rig.log
 
 
+@pytest.mark.long
 def test_a_spare_says_that_it_is_standing_by_and_is_missed(pair):
     state = pair.start().spare.state()
     assert state["standby"]["holder"]

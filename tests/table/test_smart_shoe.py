@@ -127,6 +127,7 @@ def test_a_lost_value_is_asked_for_and_never_guessed(withheld, lost):
 
 
 @either_mode
+@pytest.mark.long
 def test_no_visible_gap_splices_two_coups(withheld):
     coups = [NATURAL, "8S 4D KD 3H", SIX_CARDS, "9H 2C QH 4C"]
     messages = [message for cards in coups for message in shoe_messages(cards, withheld)]

@@ -13,6 +13,7 @@ from tests.support.shared import shared
         ("jumbo", "resting", "flicker", "green"),
     ],
 )
+@pytest.mark.long
 def test_a_coup_is_finished_by_the_camera_alone(deck, way, flaw, cloth):
     shared("photos")
     counts = score(deck, way, flaw, 1, cloth=cloth, tell=print)

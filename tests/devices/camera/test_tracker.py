@@ -48,6 +48,7 @@ def showing(slot, card):
     return Felt((Box(slot, "up", card),))
 
 
+@pytest.mark.long
 def test_a_coup_laid_face_down_then_turned_and_swept(rig):
     [coup] = film.coups_of(["2S", "KH", "2S", "3D", "7C", "9H"])  # a pair of equal cards
     heard = rig.see(map(rig.studio.shoot, film.deal(rig.studio, [coup], face_down=True)))

@@ -161,6 +161,7 @@ def test_a_shoes_mishaps(rig, open_page, by):
 
 
 @by_touch_and_keypad
+@pytest.mark.long
 def test_staff_turn_void_and_correct(rig, open_page, by):
     rig.start(display={"staff": STAFF}, table={"reveal": "hands"})
     dealer = Dealer(page := open_page(rig.url), by)
@@ -235,6 +236,7 @@ def test_a_table_with_no_scanner_takes_a_typing_reader_and_the_keypad(rig, open_
     assert results(rig, 1) == ["9S TC / 2D KH"]
 
 
+@pytest.mark.long
 def test_a_page_outlives_a_frozen_and_a_restarted_daemon(rig, open_page):
     rig.start()
     dealer = Dealer(page := open_page(rig.url))

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+import pytest
 from playwright.sync_api import expect
 
 from controller.terminal import Broker
@@ -10,6 +11,7 @@ from tests.support.coups import NATURAL, TIE, shoe_messages
 from tests.terminal.running import Loop
 
 
+@pytest.mark.long
 def test_it_raises_a_flagged_coup_a_suspect_shoe_and_a_silent_table(rig, open_page):
     rig.start(table={"decks": 1}, display={"leading_tie": "column"})
     with closing(Loop()) as loop:

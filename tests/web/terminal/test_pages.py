@@ -41,6 +41,7 @@ def floor(tmp_path):
         )
 
 
+@pytest.mark.long
 def test_an_evening_at_two_tables(floor, open_page):  # noqa: F811
     one, two = floor.rigs
     page = open_page(floor.terminal, (1280, 800), reduced_motion="reduce")

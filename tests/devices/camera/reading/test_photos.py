@@ -18,6 +18,7 @@ from tests.support.shared import shared
         ("edje-clutter", False, 0.9),
     ],
 )
+@pytest.mark.long
 def test_reads_enough_and_nothing_wrong(name, enrolled, target):
     photos, reader = load_labels(shared(f"photos/{name}")), Reader()
     for photo in photos:
