@@ -10,6 +10,7 @@ import json
 import multiprocessing
 import random
 import resource
+import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -29,7 +30,7 @@ from tests.support.waiting import free_port, is_listening, wait_for
 from tests.support.wallet import SECRET, START, due_by_the_ledger
 from tests.web.terminal.casino import Casino
 
-PLAYERS = 1000
+PLAYERS = int(sys.argv[1]) if sys.argv[1:] else 1000
 ROUNDS = 3
 WALLET_SECONDS = 0.05
 SPARE_SECONDS = 0.25  # the last player leaves the time that an answer is meant to take
