@@ -23,10 +23,6 @@ def attempt(seed, trace=None):
         return world.run(), None
     except Exception as error:
         return world.totals, f"seed {seed} ({world.house.name}): {type(error).__name__}: {error}"
-        return (
-            world.totals,
-            f"seed {seed} ({world.house.name}): {type(error).__name__}: {error}",
-        )
 
 
 def trace_one(seed):
