@@ -120,7 +120,7 @@ class Spare:
 
     def _note_lease(self, now_ms: int, *, runs: bool) -> None:
         """After a lapse, one delayed request can renew a lease. Only the next shows a holder."""
-        unseen = self._leased_ms is not None and now_ms - self._leased_ms > LEASE_MS
+        unseen = self._leased_ms is None or now_ms - self._leased_ms > LEASE_MS
         if runs:
             if self._lapsed or unseen:
                 self._unproven_ms = now_ms + LEASE_MS

@@ -73,7 +73,9 @@ def awaited(state: State) -> Literal["verdict", "camera"] | None:
         return "camera" if silent else "verdict"
     if state.watching and not all(place.face == "up" for place in coup.cards.values()):
         return "camera"
-    return None
+    # A reader's word on the last card may be on its way, and must not open the next coup.
+    overtaken = any(place.missed for place in coup.cards.values())
+    return "camera" if overtaken and state.listening and state.rules.kind.is_counted else None
 
 
 def _all_seen(state: State) -> bool:

@@ -86,6 +86,8 @@ def _take(turn: Turn, given: Input) -> None:
                 close_betting(turn, store)
             elif state.phase == "waiting" and not state.rules.has_device:
                 gaps.go_blind(turn)  # cards may be out that have yet to be keyed
+            elif store == "disk":
+                gaps.gap(turn, turn.now.steady_ms)  # the dealer sees only now what was kept back
         case inputs.Reconfigured(rules):
             unopened = state.phase in ("waiting", "burning", "result") and not state.coup.took_bets
             turn.emit(NewRules(rules, at_once=unopened))

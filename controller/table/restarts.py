@@ -44,6 +44,9 @@ def boot(turn: Turn, booted: Booted) -> None:
     if state.phase == "result":
         turn.emit(Marked("timer-over"))
     go_blind(turn)
+    in_play = state.coup.cards or state.slips.terminals
+    if in_play and booted.blind_ms is None and not rules.has_device:
+        raise_doubt(turn, doubts.LONG_GAP)  # another machine may have taken more of the keys
     if booted.late and state.slips.terminals:
         raise_doubt(turn, doubts.LATE_TAKEOVER)
     if taking_over and state.begun:
@@ -72,6 +75,8 @@ def lose_tail(turn: Turn, lost: TailLost) -> None:
     turn.emit(ShoeStarted(state.rules.decks, state.phase == "burning" and not state.shoe.burnt))
     if state.begun or state.phase == "closed":
         forgo_betting(turn, "blind")
+    if state.rules.kind.gives_verdict:
+        turn.track(behind="checking")  # it may have more to say of the coup that was cut off
     if state.rules.kind.is_counted and lost.sound_record:
         detail = "the reader's place in the coup was lost with the journal's tail"
         gap(turn, turn.now.steady_ms, doubts.SHORT_GAP, detail)

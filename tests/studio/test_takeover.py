@@ -202,3 +202,12 @@ def test_a_spare_knows_whether_the_holder_had_time_to_deal_on(studio, pair, outa
     b.cut = False
     studio.run(10_000)
     assert (b.holds, b.part.late) == (True, bool(outage_ms))
+
+
+def test_a_lease_that_a_new_spare_finds_running_is_no_proof_of_a_holder(studio):
+    a = studio.add("a")
+    studio.run(1000)
+    a.frozen = True
+    b = studio.add("b")
+    studio.run(10_000)
+    assert (b.holds, b.part.late) == (True, True)

@@ -3,7 +3,14 @@
 import pytest
 
 from controller.game.tableau import lay_out
-from controller.table.inputs import Booted, DiskChanged, LinkChanged, Stalled, StudioChanged
+from controller.table.inputs import (
+    Booted,
+    DiskChanged,
+    LinkChanged,
+    Stalled,
+    StudioChanged,
+    TailLost,
+)
 from firmware_protocol import messages as m
 from tests.support.coups import NATURAL, TIE, shoe_messages
 from tests.support.table import Table
@@ -104,3 +111,40 @@ def test_a_card_just_after_a_pause_that_the_dealer_never_saw_is_checked():
     table.ms += 3000
     table.read(TIE)
     assert (len(table.results), table.phase) == (1, "held")
+
+
+@pytest.mark.parametrize(("blind_ms", "phase"), [(None, "held"), (3000, "dealing")])
+def test_keyed_cards_are_checked_after_a_takeover_which_may_have_lost_some(blind_ms, phase):
+    table = Table(scanner="none", confirm=False)
+    table.key("3S 8C 5D")
+    table.boot(blind_ms)
+    assert table.phase == phase
+
+
+def test_a_card_just_after_a_result_that_a_full_disk_kept_back_is_checked():
+    table = Table(scanner="reader", result_ms=3000)
+    table.give(DiskChanged(ok=False))
+    table.read(NATURAL)
+    table.ms += 30_000
+    table.give(DiskChanged(ok=True))
+    table.read(TIE)
+    assert (len(table.results), table.phase) == (1, "held")
+
+
+def test_a_shoes_late_values_give_no_second_result_after_a_lost_tail():
+    table, messages = Table(), shoe_messages(NATURAL, True)
+    table.scan(*messages[:4])
+    table.give(TailLost(seq=50, ledger=0, shoe=1, sound_record=9))
+    table.scan(*messages[4:])
+    assert table.state.coup.cards == {}
+    table.deal(TIE)
+    assert len(table.results) == 1
+
+
+def test_a_readers_last_card_that_the_camera_overtook_does_not_open_the_next_coup():
+    table, cards = Table(scanner="reader", camera=True, result_ms=0), NATURAL.split()
+    table.read(" ".join(cards[:3]))
+    table.see(**lay_out(cards))
+    table.read(cards[3])
+    table.wait(3)
+    assert (len(table.results), table.phase) == (1, "betting")
