@@ -52,7 +52,7 @@ class Careless(Careful):
         elif name == "turn":
             for card in felt.values():
                 world.secrets.expose(card)
-        elif name == "open-betting" and felt and world.house.keypad:
+        elif name in ("open-betting", "new-shoe") and felt and world.house.keypad:
             world.excuse("a dealer's word that no card is out")
             return
         elif name == "confirm" and self._would_be_believed(screen, felt):

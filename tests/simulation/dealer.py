@@ -158,10 +158,14 @@ class Dealer:
             coup.kept_unheard = overdraw_unheard and not arrived
         elif kept and not house.shoe:
             coup.known_ms += 2000  # it lies face down until the next card is read
-        elif house.camera and (unheard or not world.line.last_was_heard):
+        elif house.camera and (unheard or not world.line.last_was_heard or self._reads_junk()):
             faults = coup.faults | world.planned
             coup.camera_lag_ms = LAG_MS + HANG_MS * ("camera-hung" in faults)
             coup.camera_lag_ms += FROZEN_MS * bool(faults & {"frozen", "busy-machine"})
+
+    def _reads_junk(self):
+        process = self._world.process
+        return process and process.engine.state.sight.link == "undecodable"
 
     def _lay(self, place, card):
         world, face_up = self._world, not self._house.face_down

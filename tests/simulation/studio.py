@@ -85,6 +85,7 @@ class StudioMachine(Machine):
 
     def sound_since_ms(self):
         running = (self._spare or self.process) and not self.disk.suffers("disk-full")
+        running = running and not (self.process and self.process.threads.asleep)
         return max(self._unwell_ms, self.cut_until_ms) if running else self.world.clock.ms
 
     # The spare
