@@ -58,8 +58,9 @@ def _confirmable(state: State) -> list[Doubt] | None:
 def why_supervisor(state: State, name: ActionName) -> str | None:
     """The words that say why this action needs a supervisor, if it does."""
     slips = bool(state.slips.terminals)
-    if name == "confirm":
-        grave = [doubt for doubt in _confirmable(state) or () if needs_supervisor(state, doubt)]
+    if name in ("confirm", "rebuild"):
+        found = _confirmable(state) if name == "confirm" else standing(state)
+        grave = [doubt for doubt in found or () if needs_supervisor(state, doubt)]
         return why(grave[0]) if grave else None
     returns_stakes = {
         "new-shoe": slips or state.begun,

@@ -148,3 +148,11 @@ def test_a_readers_last_card_that_the_camera_overtook_does_not_open_the_next_cou
     table.read(cards[3])
     table.wait(3)
     assert (len(table.results), table.phase) == (1, "betting")
+
+
+def test_hands_are_rebuilt_on_an_overruled_card_only_by_a_supervisor():
+    table = Table()
+    table.scan(*shoe_messages("7S 7H 7D 6H KC 2C")[:5])
+    assert "rebuild" not in table.actions
+    table.act("replace-card", slot="player_2", card="TC")
+    assert "rebuild" in table.console["supervisor_actions"]
