@@ -72,7 +72,7 @@ class Game:
     def _open_betting(self):
         def is_open():
             state = self.pair.holder.state()
-            if state and state["console"]["main_action"] == "open-betting":
+            if state and state["prompt"]["why"] == "why.was-blind":
                 self.pair.holder.act("open-betting", state)
             return state.get("phase") == "betting" and state
 
