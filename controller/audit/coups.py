@@ -144,10 +144,12 @@ def candidates(
     progress: Callable[[float], None] = lambda share: None,
 ) -> Iterator[Coup]:
     """Every coup of the selection's shoes, a table at a time."""
-    shoes = [(trail, shoe) for trail in trails for shoe in selection.shoes(trail)]
-    for done, (trail, shoe) in enumerate(shoes, 1):
-        yield from coups_of(trail, shoe, trail.steps(shoe, detail))
-        progress(done / len(shoes))
+    chosen = [selection.shoes(trail) for trail in trails]
+    done, total = 0, sum(map(len, chosen))
+    for trail, shoes in zip(trails, chosen, strict=True):
+        for shoe, steps in zip(shoes, trail.each_shoe(shoes, detail), strict=True):
+            yield from coups_of(trail, shoe, steps)
+            progress((done := done + 1) / total)
 
 
 def with_setups(trails: Sequence[Trail], coups: Iterable[Coup]) -> Iterator[Coup]:

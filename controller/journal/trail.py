@@ -66,6 +66,10 @@ class Trail(ABC):
     def starts(self, shoe: int) -> Iterator[Step]:
         """Its inputs that are among `STARTS`, without their facts."""
 
+    def each_shoe(self, shoes: Iterable[int], detail: Detail) -> Iterator[Iterable[Step]]:
+        """The steps of each, in turn. A store may read ahead."""
+        return (self.steps(shoe, detail) for shoe in shoes)
+
     def flaw(self, what: str) -> None:
         if what not in self.flaws and len(self.flaws) < MOST_FLAWS:
             self.flaws.append(what)

@@ -6,7 +6,9 @@ long transaction, which would keep PostgreSQL from tidying up after the tables.
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import time
 from itertools import islice, pairwise
 from typing import Any
@@ -124,6 +126,16 @@ class StudioTrail(Trail):
             cause = self.input_before(correction)
             steps = self._steps(self._checked(cause.id if cause else correction, self.last_id))
             yield from correcting(islice(steps, 1), shoe)
+
+    def each_shoe(self, shoes: Iterable[int], detail: Detail) -> Iterator[Iterable[Step]]:
+        """The database works on the next shoe while the caller has this one."""
+        with ThreadPoolExecutor(1) as reader:
+            ahead = deque[Future[list[Step]]]()
+            for shoe in shoes:
+                ahead.append(reader.submit(list, self.steps(shoe, detail)))
+                if len(ahead) > 1:
+                    yield ahead.popleft().result()
+            yield from (read.result() for read in ahead)
 
     def starts(self, shoe: int) -> Iterator[Step]:
         _, first, last = self.stretches.get(shoe, _LOST)
