@@ -90,8 +90,8 @@ def _checkpoint(state: State, fact: Checkpoint, entry: Entry) -> State:
 @_folds
 def _configured(state: State, fact: notes.Configured, entry: Entry) -> State:
     # The steady clock may have started again, so nothing timed by it survives.
-    if state.coup.heard_ms is not None:
-        state = _coup(state, heard_ms=entry.at.steady_ms)
+    heard_ms = None if state.coup.heard_ms is None else entry.at.steady_ms
+    state = _coup(state, heard_ms=heard_ms, seen_ms=0)
     last = state.last and state.last._replace(heard_ms=None)
     return changed(state, next_rules=None, last=last, timer=None, swipe=None, **vars(fact))
 
@@ -167,7 +167,8 @@ def _reading(state: State, fact: facts.Reading, entry: Entry) -> State:
     coup = state.coup
     cards = {**coup.cards, fact.slot: coup.cards.get(fact.slot, _EMPTY).with_reading(fact)}
     heard_ms = entry.at.steady_ms if fact.source == "scanner" else coup.heard_ms
-    coup = changed(coup, cards=cards, heard_ms=heard_ms)
+    seen_ms = entry.at.steady_ms if fact.source == "camera" else coup.seen_ms
+    coup = changed(coup, cards=cards, heard_ms=heard_ms, seen_ms=seen_ms)
     if state.coup.cards:
         return changed(state, coup=coup)
     return changed(state, coup=coup, phase=state.phase if state.begun else "dealing", kept=None)

@@ -22,6 +22,7 @@ class Coup(NamedTuple):
     cards: Mapping[Slot, Place] = {}  # in the order that they came
     queued: tuple[Card | None, ...] = ()
     heard_ms: int | None = None  # when the scanner last spoke of it
+    seen_ms: int = 0  # when the camera last did
     finished: Finished | None = None
     doubts: tuple[Doubt, ...] = ()  # all that were raised, and that nobody has cleared
     waited: bool = False  # for the camera or the verdict, and in vain

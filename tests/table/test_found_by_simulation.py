@@ -156,3 +156,15 @@ def test_hands_are_rebuilt_on_an_overruled_card_only_by_a_supervisor():
     assert "rebuild" not in table.actions
     table.act("replace-card", slot="player_2", card="TC")
     assert "rebuild" in table.console["supervisor_actions"]
+
+
+def test_the_wait_for_a_verdict_begins_when_the_squeeze_ends():
+    table, laid = Table(camera=True, reveal="hands"), lay_out(NATURAL.split())
+    table.scan(*shoe_messages(NATURAL, True)[:4])
+    table.see(**dict.fromkeys(laid, "down"))
+    table.wait(20)
+    table.see(**laid)
+    table.wait(5)
+    assert table.results == []
+    table.wait(6)
+    assert len(table.results) == 1

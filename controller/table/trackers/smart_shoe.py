@@ -59,9 +59,9 @@ def hear(turn: Turn, message: messages.Message) -> None:
 
 
 def catch_up(turn: Turn) -> None:
-    """Give up on a verdict that is long overdue."""
-    coup = turn.state.coup
-    overdue = coup.heard_ms is not None and turn.now.steady_ms - coup.heard_ms > VERDICT_MS
+    """Give up on a verdict that is long overdue. It is not due until a squeeze is over."""
+    coup, now_ms = turn.state.coup, turn.now.steady_ms
+    overdue = coup.heard_ms is not None and now_ms - max(coup.heard_ms, coup.seen_ms) > VERDICT_MS
     if overdue and complete_hands(coup) and awaited(turn.state) == "verdict":
         turn.emit(Marked("timer-over"))
 
