@@ -33,6 +33,8 @@ class Process:
         self._stale = None  # (since when, the screen) while it cannot be brought up to date
 
     def boot(self, pulse):
+        state = self.engine.state  # with betting closed, no event tells of this blind spell
+        self.world.audience.went_blind.add((state.shoe.number, state.coup.number))
         self._work((), self.engine.boot, self.machine.now(), pulse, None, self.world.new_run())
         self._glance()
         self.wake()
