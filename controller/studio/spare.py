@@ -119,11 +119,15 @@ class Spare:
             self.status, self._next_ms = ("standing-by", ""), now_ms + LOOK_MS
 
     def _note_lease(self, now_ms: int, *, runs: bool) -> None:
-        """After a lapse, one delayed request can renew a lease. Only the next shows a holder."""
-        unseen = self._leased_ms is None or now_ms - self._leased_ms > LEASE_MS
+        """A lease shows a live holder only once it is seen renewed.
+
+        After a lapse it must last longer, as it is renewed before the holder's backlog is copied.
+        """
         if runs:
-            if self._lapsed or unseen:
+            if self._leased_ms is None:
                 self._unproven_ms = now_ms + LEASE_MS
+            if self._lapsed or now_ms - (self._leased_ms or now_ms) > LEASE_MS:
+                self._unproven_ms = now_ms + 2 * LEASE_MS
             self._leased_ms = now_ms
         self._lapsed = self._rival and not runs
 

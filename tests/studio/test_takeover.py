@@ -211,3 +211,17 @@ def test_a_lease_that_a_new_spare_finds_running_is_no_proof_of_a_holder(studio):
     b = studio.add("b")
     studio.run(10_000)
     assert (b.holds, b.part.late) == (True, True)
+
+
+@pytest.mark.parametrize(("back_ms", "late"), [(3000, True), (8000, False)])
+def test_a_holder_that_dies_soon_after_an_outage_may_have_had_a_backlog(
+    studio, pair, back_ms, late
+):
+    a, b = pair
+    a.cut = b.cut = True
+    studio.run(30_000)
+    a.cut = b.cut = False
+    studio.run(back_ms)
+    a.frozen = True
+    studio.run(10_000)
+    assert (b.holds, b.part.late) == (True, late)
