@@ -4,6 +4,8 @@ A restart, a stall, a lost link and a damaged message all come here. Betting clo
 judged by its time for a moment, and a person checks the coup if a card may be missing.
 """
 
+from typing import Literal
+
 from controller.table import doubts
 from controller.table.betting import close_betting, forgo_betting
 from controller.table.doubts import Cause
@@ -58,6 +60,26 @@ def go_blind(turn: Turn) -> None:
     state = turn.state
     if not (state.paused or state.shoe.ended):
         forgo_betting(turn, "blind")
+
+
+def doubt_keys(turn: Turn) -> None:
+    """The dealer may have keyed cards into the table's other machine."""
+    state = turn.state
+    if not state.rules.has_device and (state.coup.cards or state.slips.terminals):
+        raise_doubt(turn, doubts.LONG_GAP)
+
+
+def store_changed(turn: Turn, store: Literal["disk", "studio"], *, ok: bool) -> None:
+    turn.sight(**{f"{store}_ok": ok})
+    if not ok:
+        close_betting(turn, store)
+        return
+    if turn.state.phase == "waiting" and not turn.state.rules.has_device:
+        go_blind(turn)  # cards may be out that have yet to be keyed
+    if store == "disk":
+        gap(turn, turn.now.steady_ms)  # the dealer sees only now what was kept back
+    else:
+        doubt_keys(turn)
 
 
 def devices_changed(turn: Turn, link: str, camera_ok: bool) -> None:

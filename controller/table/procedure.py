@@ -79,15 +79,10 @@ def _take(turn: Turn, given: Input) -> None:
             gaps.gap(turn, turn.now.steady_ms if since_ms is None else since_ms)
         case inputs.Stopping():
             gaps.go_blind(turn)
-        case inputs.DiskChanged(ok) | inputs.StudioChanged(ok):
-            store = "disk" if isinstance(given, inputs.DiskChanged) else "studio"
-            turn.sight(**{f"{store}_ok": ok})
-            if not ok:
-                close_betting(turn, store)
-            elif state.phase == "waiting" and not state.rules.has_device:
-                gaps.go_blind(turn)  # cards may be out that have yet to be keyed
-            elif store == "disk":
-                gaps.gap(turn, turn.now.steady_ms)  # the dealer sees only now what was kept back
+        case inputs.DiskChanged(ok):
+            gaps.store_changed(turn, "disk", ok=ok)
+        case inputs.StudioChanged(ok):
+            gaps.store_changed(turn, "studio", ok=ok)
         case inputs.Reconfigured(rules):
             unopened = state.phase in ("waiting", "burning", "result") and not state.coup.took_bets
             turn.emit(NewRules(rules, at_once=unopened))

@@ -6,7 +6,7 @@ from controller.table import doubts
 from controller.table.betting import forgo_betting
 from controller.table.ending import raise_doubt
 from controller.table.facts import Irregularity, ShoeStarted
-from controller.table.gaps import gap, go_blind
+from controller.table.gaps import doubt_keys, gap, go_blind
 from controller.table.inputs import Booted, TailLost
 from controller.table.notes import Configured, Gap, Marked, Sight, Tracking
 from controller.table.rules import SAFE_BLIND_MS
@@ -44,9 +44,8 @@ def boot(turn: Turn, booted: Booted) -> None:
     if state.phase == "result":
         turn.emit(Marked("timer-over"))
     go_blind(turn)
-    in_play = state.coup.cards or state.slips.terminals
-    if in_play and booted.blind_ms is None and not rules.has_device:
-        raise_doubt(turn, doubts.LONG_GAP)  # another machine may have taken more of the keys
+    if booted.blind_ms is None:
+        doubt_keys(turn)
     if booted.late and state.slips.terminals:
         raise_doubt(turn, doubts.LATE_TAKEOVER)
     if taking_over and state.begun:

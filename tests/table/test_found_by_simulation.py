@@ -168,3 +168,11 @@ def test_the_wait_for_a_verdict_begins_when_the_squeeze_ends():
     assert table.results == []
     table.wait(6)
     assert len(table.results) == 1
+
+
+def test_keyed_cards_are_checked_after_an_outage_in_which_both_machines_could_deal():
+    table = Table(scanner="none", confirm=False)
+    table.give(StudioChanged(ok=False))
+    table.key("JS")
+    table.give(StudioChanged(ok=True))
+    assert table.phase == "held"
