@@ -144,10 +144,14 @@ class Spare:
             journal.set_mark("sent", max(standing.sent, journal.mark("sent") or 0))
             if journal.last_id == standing.last_id and self.followed:
                 journal.set_mark("scanner", standing.scanner)
+            if self._rival or self.followed:
+                journal.set_mark("rival", self._rival)
         self._joining = standing.joined_at == journal.last_id and not self.followed
         self.holder = Holder(journal, self._me, 0)
         recent_ms = max(self._asked_ms - LEASE_MS, self._unproven_ms)
-        self.holder.late = self._rival and (self._leased_ms or 0) <= recent_ms
+        # A rival that never gave the table up can deal on, even after this machine has held it.
+        lapsed = self._leased_ms is None and bool(journal.mark("rival"))
+        self.holder.late = lapsed or (self._rival and (self._leased_ms or 0) <= recent_ms)
         self.holder.confirmed(standing, self._asked_ms)
 
     def _remember(self, epoch: int) -> None:

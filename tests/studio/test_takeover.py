@@ -225,3 +225,16 @@ def test_a_holder_that_dies_soon_after_an_outage_may_have_had_a_backlog(
     a.frozen = True
     studio.run(10_000)
     assert (b.holds, b.part.late) == (True, late)
+
+
+@pytest.mark.parametrize(("away_ms", "late"), [(1000, False), (30_000, True)])
+def test_the_old_holder_may_deal_while_the_new_one_restarts(studio, pair, away_ms, late):
+    a, b = pair
+    a.cut = True
+    studio.run(10_000)
+    b.frozen = True
+    studio.run(away_ms)
+    b.start()
+    b.frozen = False
+    studio.run(1000)
+    assert (b.holds, b.part.late) == (True, late)
