@@ -31,6 +31,8 @@ class Shoe:
             world.excuse("the first burn of a new journal")
         self._burn()
         self._leave(old)
+        if house.shoe and "end-burn" in console.look()["actions"]:
+            world.clock.wait(1000)  # the shoe's last burnt card may be on its way
         console.insist("end-burn")
 
     def _leave(self, old):
