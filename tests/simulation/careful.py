@@ -7,7 +7,7 @@ from tests.simulation.promises import Broken
 
 class Careful(Console):
     def settle(self, coup, place):
-        waits = 0
+        waits, self._rebuilt = 0, False
         for _ in range(MOST_STEPS):
             screen = self.look()
             cards = cards_on(screen)
@@ -46,7 +46,8 @@ class Careful(Console):
 
     def _make_agree(self, screen, cards, felt):
         offered = screen["actions"]
-        if "rebuild" in offered and "rebuild" not in self.actions:
+        if "rebuild" in offered and not self._rebuilt:
+            self._rebuilt = True
             self.press(screen, "rebuild")
             return
         place = next(place for place in PLACES if cards.get(place, "") != felt.get(place, ""))
