@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.coups import BANKER_WINS, NATURAL, TIE
 from tests.support.rig import Rig, tableside
+from tests.support.waiting import wait_for
 
 
 def bet(rig, seat, stake, coup=1):
@@ -44,6 +45,7 @@ def test_a_new_machine_reuses_no_number_and_pays_only_what_the_wallet_confirms(r
     bet(rig, 1, 0)
     bet(rig, 2, 500)
     bet(rig, 3, 300)
+    wait_for(lambda: len(rig.listener.on("ledger")) >= 5, "the last line, which follows its answer")
     rig.kill()
 
     def slips(*arguments):
