@@ -79,9 +79,9 @@ OVERRULED = Cause("overruled", "scanner-conflict", "end",
 REMOVED = Cause("removed", "scanner-conflict", "end",
     "the dealer took a card out of the coup against a device's word",
     "supervisor", why="doubt.overruled")
-LATE_TAKEOVER = Cause("late-takeover", "blind", "end",
-    "a spare took over late, so the coup that the slips were for may be over",
-    "supervisor", why="doubt.late-takeover", gold=("void",))
+SLIPS_OUTLIVED = Cause("slips-outlived", "blind", "end",
+    "the slips' coup may be over: a spare took over late, or cards were cleared away unread",
+    "supervisor", why="doubt.slips-outlived", gold=("void",))
 VERDICT_MISMATCH = Cause("verdict-mismatch", "verdict-mismatch", "end",
     "the scanner's verdict differs from the cards", "supervisor", lasts=False)
 
@@ -102,6 +102,8 @@ SHORT_GAP = Cause("short-gap", "blind", "now",
     "the table was blind, and a plain reader cannot show what was missed", camera_clears=True)
 LONG_GAP = Cause("long-gap", "blind", "now",
     "the table was blind for long enough to miss a whole coup")
+UNSEEN_DEAL = Cause("unseen-deal", "blind", "now",
+    "cards are down that the table did not see dealt")
 MISTIMED = Cause("mistimed", "blind", "now",
     "cards had been kept waiting, so one may have been placed or set aside wrongly",
     camera_clears=True)

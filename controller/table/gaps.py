@@ -63,9 +63,10 @@ def go_blind(turn: Turn) -> None:
 
 
 def doubt_keys(turn: Turn) -> None:
-    """The dealer may have keyed cards into the table's other machine."""
+    """Play may have gone on without this machine, and no device is there to show it."""
     state = turn.state
-    if not state.rules.has_device and (state.coup.cards or state.slips.terminals):
+    keys_only = state.sight.blind or not state.rules.has_device
+    if keys_only and not state.coup.finished and (state.coup.cards or state.slips.terminals):
         raise_doubt(turn, doubts.LONG_GAP)
 
 

@@ -44,10 +44,10 @@ def boot(turn: Turn, booted: Booted) -> None:
     if state.phase == "result":
         turn.emit(Marked("timer-over"))
     go_blind(turn)
-    if booted.blind_ms is None:
+    if blind_ms > SAFE_BLIND_MS:
         doubt_keys(turn)
     if booted.late and state.slips.terminals:
-        raise_doubt(turn, doubts.LATE_TAKEOVER)
+        raise_doubt(turn, doubts.SLIPS_OUTLIVED, "a spare took over late")
     if taking_over and state.begun:
         raise_doubt(turn, doubts.IMPOSSIBLE_CARD if state.shoe.suspect else doubts.UPGRADED)
 

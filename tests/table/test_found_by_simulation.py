@@ -5,6 +5,7 @@ import pytest
 from controller.game.tableau import lay_out
 from controller.table.inputs import (
     Booted,
+    CameraChanged,
     DiskChanged,
     LinkChanged,
     Stalled,
@@ -176,3 +177,43 @@ def test_keyed_cards_are_checked_after_an_outage_in_which_both_machines_could_de
     table.key("JS")
     table.give(StudioChanged(ok=True))
     assert table.phase == "held"
+
+
+@pytest.mark.parametrize("blind_ms", [None, 30_000])
+def test_cards_keyed_after_a_long_stop_are_checked_though_no_device_is_back(blind_ms):
+    table = Table(scanner="none", camera=True)
+    table.see(player_1="9D", banker_1="QH", player_2="TC")
+    table.give(Booted(table.state.rules, blind_ms))
+    table.act("key-card", slot="banker_2", card="9C")
+    assert table.view["prompt"]["say"] == "say.check"
+
+
+def test_cards_keyed_at_a_blind_table_are_checked_when_the_database_returns():
+    table = Table(scanner="none", camera=True)
+    table.see(player_1="9D", banker_1="QH", player_2="TC")
+    table.give(CameraChanged(ok=False))
+    table.give(StudioChanged(ok=False))
+    table.give(StudioChanged(ok=True))
+    table.act("key-card", slot="banker_2", card="9C")
+    assert table.view["prompt"]["say"] == "say.check"
+
+
+@pytest.mark.parametrize("swept", [True, False])
+def test_slips_need_a_supervisor_once_their_cards_are_cleared_unread(swept):
+    table = Table(scanner="none", camera=True)
+    table.see(**lay_out(NATURAL.split()))
+    table.give(CameraChanged(ok=False))
+    table.act("open-betting")
+    table.bet(player=100)
+    table.act("close-betting")
+    table.ms += 20_000
+    table.give(CameraChanged(ok=True))
+    table.see(**lay_out(TIE.split()))
+    if swept:
+        table.see()
+        table.see(**lay_out(NATURAL.split()))
+    else:
+        table.key(TIE)
+    assert table.returns == []
+    assert table.console["main_action"] == ("void" if swept else "confirm")
+    assert ("confirm" in table.console["supervisor_actions"]) == swept

@@ -23,6 +23,8 @@ def look(turn: Turn, felt: Felt) -> None:
         return
     if not felt.boxes:
         turn.sight(felt="clear")
+        if state.slips.terminals and not state.coup.cards and state.coup.raised(doubts.UNSEEN_DEAL):
+            raise_doubt(turn, doubts.SLIPS_OUTLIVED, "cards were cleared away unread")
     elif state.sight.felt == "stale":
         _look_back(turn, felt)
     elif not state.coup.cards and _no_new_coup(state, felt):
@@ -69,7 +71,7 @@ def _look_back(turn: Turn, felt: Felt) -> None:
         and state.phase not in ("betting", "waiting")
         and not state.sight.link_up
     ):
-        raise_doubt(turn, doubts.LONG_GAP, "cards are down that the table did not see dealt")
+        raise_doubt(turn, doubts.UNSEEN_DEAL)
     if coup.cards or coup.closed_by == "blind" or not (last and isinstance(last.ending, Result)):
         return
     if felt.picture:
