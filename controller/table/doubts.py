@@ -51,6 +51,8 @@ SCANNER_ERROR = Cause("scanner-error", "scanner-error", "no",
     "the scanner reported an error or a warning")
 FRAMES_LOST = Cause("frames-lost", "lost-frames", "no", "some of the scanner's frames were lost")
 BLIND = Cause("blind", "blind", "no", "the table lost sight of the cards in mid-coup")
+THIRD_AFTER_GAP = Cause("third-after-gap", None, "no",
+    "Banker's third card is the first after a gap, so Player's may have been missed")
 BURN_UNREAD = Cause("burn-unread", "unreadable-card", "no", "a burnt card was not read")
 IMPOSSIBLE_SPARE = Cause("impossible-spare", "impossible-card", "no",
     "a burnt or discarded card has come out more often than the decks allow")

@@ -11,6 +11,7 @@ from controller.table.hands import (
     broken_rule,
     complete_hands,
     known_hands,
+    may_have_lost_a_draw,
     place_name,
     result_of,
     verdict_mismatch,
@@ -147,7 +148,7 @@ def wrong_cards(state: State) -> Doubt | None:
         return Doubt(broken.reason, broken.slot, broken.rule) if broken else None
     if not (coup.finished or broken):
         return Doubt(doubts.TOO_FEW_CARDS.name)
-    if state.scanner.has_lost or not coup.cards.keys() & SLOTS[: SLOTS.index(wanted)]:
+    if may_have_lost_a_draw(state) or not coup.cards.keys() & SLOTS[: SLOTS.index(wanted)]:
         return Doubt(doubts.UNREADABLE.name, wanted, f"{place_name(wanted)} was never reported")
     missing = broken_rule(*hands) if hands else None
     rule = missing.rule if missing else "each hand takes two cards"

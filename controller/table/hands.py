@@ -5,6 +5,7 @@ from itertools import dropwhile, zip_longest
 
 from controller.game.cards import Card, is_natural, is_pair, total
 from controller.game.tableau import SLOTS, Slot, breach, hands_of, lay_out, next_slot, winner_of
+from controller.table import doubts
 from controller.table.facts import Result
 from controller.table.state import Coup, State
 from firmware_protocol.messages import Verdict
@@ -55,8 +56,12 @@ def wanted_slot(state: State) -> Slot | None:
     if broken is None:
         return next_slot(*hands)
     skipped = broken[:2] == ("wrong-hand", "banker_3")
-    # With frames lost, Banker's third card may well have followed an unreported one.
-    return "player_3" if state.scanner.has_lost and skipped else None
+    # Banker's third card may well have followed an unreported one.
+    return "player_3" if skipped and may_have_lost_a_draw(state) else None
+
+
+def may_have_lost_a_draw(state: State) -> bool:
+    return state.scanner.has_lost or state.coup.raised(doubts.THIRD_AFTER_GAP)
 
 
 def drawn_after(coup: Coup, slot: Slot) -> bool:
@@ -82,7 +87,7 @@ def rebuilt(state: State) -> dict[Slot, Slot | None]:
     It is empty if that order is uncertain, or changes nothing.
     """
     cards = state.coup.cards
-    if state.scanner.has_lost or known_hands(state.coup) is None:
+    if may_have_lost_a_draw(state) or known_hands(state.coup) is None:
         return {}
     order = list(cards)
     if not all("draw" in place.readings for place in cards.values()):

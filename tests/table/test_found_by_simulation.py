@@ -217,3 +217,14 @@ def test_slips_need_a_supervisor_once_their_cards_are_cleared_unread(swept):
     assert table.returns == []
     assert table.console["main_action"] == ("void" if swept else "confirm")
     assert ("confirm" in table.console["supervisor_actions"]) == swept
+
+
+@pytest.mark.parametrize("heard", [0, 4])
+def test_bankers_third_card_may_follow_one_that_was_drawn_in_a_restart(heard):
+    table, cards = Table(), lay_out(["8C", "JD", "5H", "6D"])
+    table.scan(*[m.Drawn(slot, card) for slot, card in cards.items()][:heard])
+    table.boot(blind_ms=3000)
+    table.scan(m.Drawn("banker_3", "TC"))
+    for slot, card in list(cards.items())[heard:]:
+        table.act("key-card", slot=slot, card=card)
+    assert (table.view["prompt"]["slot"], "rebuild" in table.actions) == ("player_3", False)

@@ -80,6 +80,8 @@ def _drawn(turn: Turn, slot: Slot, card: Card | None) -> None:
     elif drawn_after(turn.state.coup, slot):
         raise_doubt(turn, doubts.OUT_OF_TURN, f"{place_name(slot)} was drawn out of turn", slot)
     saw(turn, drawn(slot, card))
+    if state.scanner.adrift and slot == "banker_3":
+        raise_doubt(turn, doubts.THIRD_AFTER_GAP)
 
 
 def _fills_a_missing_place(turn: Turn, slot: Slot, card: Card | None) -> bool:
