@@ -49,6 +49,7 @@ class Spare:
         self._heard_ms: int | None = None
         self._patient_ms: int | None = None  # until when it leaves a lapsed lease alone
         self._rival = False  # another machine held the table last, and has not given it up
+        self._dealt_on = False  # it has set aside what it wrote after it had lost the table
         self._leased_ms: int | None = None  # when a lease was last seen to run
         self._lapsed, self._unproven_ms = False, 0
         self._step = 1  # how far to look back for the last record that both have
@@ -150,7 +151,7 @@ class Spare:
         self.holder = Holder(journal, self._me, 0)
         recent_ms = max(self._asked_ms - LEASE_MS, self._unproven_ms)
         # A rival that never gave the table up can deal on, even after this machine has held it.
-        lapsed = self._leased_ms is None and bool(journal.mark("rival"))
+        lapsed = self._leased_ms is None and (self._dealt_on or bool(journal.mark("rival")))
         self.holder.late = lapsed or (self._rival and (self._leased_ms or 0) <= recent_ms)
         self.holder.confirmed(standing, self._asked_ms)
 
@@ -201,5 +202,5 @@ class Spare:
                 f"differs from its copy from record {after + 1} on. If this is another table, give "
                 "it its own table.id. To make this machine the spare, move the journal away"
             )
-        self.followed = True
+        self.followed = self._dealt_on = True
         self._on_unsent(set_aside(journal, after))

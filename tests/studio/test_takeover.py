@@ -238,3 +238,20 @@ def test_the_old_holder_may_deal_while_the_new_one_restarts(studio, pair, away_m
     b.frozen = False
     studio.run(1000)
     assert (b.holds, b.part.late) == (True, late)
+
+
+@pytest.mark.parametrize(("follows_ms", "late"), [(0, True), (20_000, False)])
+def test_a_holder_that_dealt_on_while_cut_off_may_get_the_table_back(
+    studio, pair, follows_ms, late
+):
+    a, b = pair
+    a.cut = True
+    a.write(1)
+    studio.run(LEASE_MS + 500)
+    b.write(5)
+    a.cut = not follows_ms
+    studio.run(500 + follows_ms)
+    studio.database.ask("b", b.part.farewell(0))
+    a.cut, b.frozen = False, True
+    studio.run(3000)
+    assert (a.holds, len(a.unsent), a.part.late) == (True, 1, late)
