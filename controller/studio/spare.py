@@ -150,7 +150,8 @@ class Spare:
         self._joining = standing.joined_at == journal.last_id and not self.followed
         self.holder = Holder(journal, self._me, 0)
         recent_ms = max(self._asked_ms - LEASE_MS, self._unproven_ms)
-        # A rival that never gave the table up can deal on, even after this machine has held it.
+        # Cards may have been dealt uncopied: by this machine while it was cut off, or by a rival
+        # that never gave the table up, even after this machine has held it.
         lapsed = self._leased_ms is None and (self._dealt_on or bool(journal.mark("rival")))
         self.holder.late = lapsed or (self._rival and (self._leased_ms or 0) <= recent_ms)
         self.holder.confirmed(standing, self._asked_ms)

@@ -61,7 +61,8 @@ def wanted_slot(state: State) -> Slot | None:
 
 
 def may_have_lost_a_draw(state: State) -> bool:
-    return state.scanner.has_lost or state.coup.raised(doubts.THIRD_AFTER_GAP)
+    scanner = state.scanner
+    return bool(scanner.lost or scanner.lost_before) or state.coup.raised(doubts.THIRD_AFTER_GAP)
 
 
 def drawn_after(coup: Coup, slot: Slot) -> bool:

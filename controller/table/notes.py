@@ -51,10 +51,6 @@ class Tracking(Note, type="tracking"):
     lost: int = 0
     borrowed: tuple[Slot, ...] = ()  # places filled by draws that it takes for the next coup's
 
-    @property
-    def has_lost(self) -> bool:
-        return bool(self.lost or self.lost_before)
-
 
 @dataclass(frozen=True)
 class Swipe(Note, type="swipe"):
