@@ -49,7 +49,6 @@ class Spare:
         self._heard_ms: int | None = None
         self._patient_ms: int | None = None  # until when it leaves a lapsed lease alone
         self._rival = False  # another machine held the table last, and has not given it up
-        self._dealt_on = False  # it has set aside what it wrote after it had lost the table
         self._leased_ms: int | None = None  # when a lease was last seen to run
         self._lapsed, self._unproven_ms = False, 0
         self._step = 1  # how far to look back for the last record that both have
@@ -141,19 +140,18 @@ class Spare:
 
     def _become_holder(self, standing: Standing) -> None:
         journal = self._journal
+        # Two machines may have dealt. The mark outlasts a restart, until a lease is seen to run.
+        contested = self._rival or (self._leased_ms is None and bool(journal.mark("rival")))
         with journal.transaction():
             journal.set_mark("sent", max(standing.sent, journal.mark("sent") or 0))
             if journal.last_id == standing.last_id and self.followed:
                 journal.set_mark("scanner", standing.scanner)
             if self._rival or self.followed:
-                journal.set_mark("rival", self._rival)
+                journal.set_mark("rival", contested)
         self._joining = standing.joined_at == journal.last_id and not self.followed
         self.holder = Holder(journal, self._me, 0)
         recent_ms = max(self._asked_ms - LEASE_MS, self._unproven_ms)
-        # Cards may have been dealt uncopied: by this machine while it was cut off, or by a rival
-        # that never gave the table up, even after this machine has held it.
-        lapsed = self._leased_ms is None and (self._dealt_on or bool(journal.mark("rival")))
-        self.holder.late = lapsed or (self._rival and (self._leased_ms or 0) <= recent_ms)
+        self.holder.late = contested and (self._leased_ms or 0) <= recent_ms
         self.holder.confirmed(standing, self._asked_ms)
 
     def _remember(self, epoch: int) -> None:
@@ -203,5 +201,7 @@ class Spare:
                 f"differs from its copy from record {after + 1} on. If this is another table, give "
                 "it its own table.id. To make this machine the spare, move the journal away"
             )
-        self.followed = self._dealt_on = True
+        with journal.transaction():
+            journal.set_mark("rival", True)
+        self.followed = True
         self._on_unsent(set_aside(journal, after))

@@ -255,3 +255,19 @@ def test_a_holder_that_dealt_on_while_cut_off_may_get_the_table_back(
     a.cut, b.frozen = False, True
     studio.run(3000)
     assert (a.holds, len(a.unsent), a.part.late) == (True, 1, late)
+
+
+def test_a_restart_does_not_forget_that_cards_were_dealt_while_cut_off(studio, pair):
+    a, b = pair
+    a.cut = True
+    a.write(1)
+    studio.run(LEASE_MS + 500)
+    b.write(5)
+    studio.run(500)
+    studio.database.ask("b", b.part.farewell(0))
+    a.cut, b.frozen = False, True
+    while not a.unsent:
+        studio.run(50)
+    a.start()
+    studio.run(3000)
+    assert (a.holds, a.part.late) == (True, True)
