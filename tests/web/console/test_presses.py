@@ -52,6 +52,15 @@ def test_a_late_press_to_close_betting_meets_no_other_button(serve, open_page, s
     dealer.sees("Place your bets")
 
 
+@pytest.mark.parametrize("size", SIZES)
+def test_the_gold_button_is_gold(serve, open_page, size):
+    served = serve({"scanner": "reader", "confirm": True})
+    served.table.read(NATURAL)
+    served.show()
+    confirm = open_page(served.url, size).locator('#bar [data-name="confirm"]')
+    expect(confirm).to_have_css("background-color", "rgb(233, 196, 106)")
+
+
 def test_a_supervisor_who_signs_in_does_not_hide_whose_coups_these_are(serve, open_page):
     served = serve(staff=STAFF)
     served.table.give(Action("handover", dealer="Dealer A"))
