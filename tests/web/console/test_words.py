@@ -1,3 +1,4 @@
+import json
 import re
 from typing import get_args
 
@@ -19,6 +20,12 @@ def placeholders(language):
 def test_every_catalogue_has_the_same_keys_and_placeholders(language):
     assert placeholders(language) == placeholders("en")
     assert all(catalogue(language).values())
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_no_catalogue_has_a_key_twice(language):
+    text = (ROOT / "controller" / "words" / f"{language}.json").read_text(encoding="utf-8")
+    assert len(json.loads(text, object_pairs_hook=list)) == len(catalogue(language))
 
 
 def test_all_that_the_pages_name_is_in_the_catalogue():
