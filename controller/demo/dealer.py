@@ -59,12 +59,17 @@ class Dealer:
     def may_draw(self) -> bool:
         return self._is_due is not None and self._is_due() and not self._asked_to_draw
 
+    @property
+    def paused(self) -> bool:
+        return bool(self.table) and self.table["prompt"]["say"] == "say.paused"
+
     def draw(self) -> None:
         """Does nothing unless a card is due now, so that no press is kept for later."""
         self._asked_to_draw |= self.may_draw
 
     def plug(self, plugged: bool) -> None:
-        if plugged != self.plugged:
+        """The cable stays in during a mishap, which the table would otherwise never hear of."""
+        if plugged != self.plugged and (plugged or not self.striking):
             self.plugged = plugged
             self._port.plug() if plugged else self._port.unplug()
 
@@ -88,7 +93,7 @@ class Dealer:
     async def _burn(self, shoe: Shoe) -> None:
         self.note = "A new shoe: the opening burn."
         self.plug(True)
-        await _until(lambda: self.table["health"]["scanner"]["status"] == "ok")
+        await _until(self._is_heard)
         self._send(Beat(0, m.BurnSet(shoe.burnt[0])))
         await _until(lambda: self.table["phase"] == "burning")
         for beat in burn_beats(shoe.burnt, "as-drawn")[1:]:
@@ -129,7 +134,11 @@ class Dealer:
         return True
 
     def _draws_early(self) -> bool:
-        return self.mishap == "early-card" and self.table["phase"] == "betting" and not self._kept
+        wanted = self.mishap == "early-card" and self._is_heard() and not self._kept
+        return wanted and self.table["phase"] == "betting"
+
+    def _is_heard(self) -> bool:
+        return self.plugged and self.table["health"]["scanner"]["status"] == "ok"
 
     async def _await_card(
         self, is_due: Callable[[], bool], gives_up: Callable[[], bool], *, unasked: bool = True
@@ -177,8 +186,8 @@ class Dealer:
     def _next_coup(self, shoe: Shoe) -> tuple[Coup, list[Beat]]:
         """For a mishap, a later coup is dealt first if it cannot happen in this one."""
         mishap = self.mishap
-        in_time = mishap != "early-card" or self._draws_early()
-        if mishap and mishap != "too-few-cards" and in_time and not self.striking:
+        possible = self._draws_early() if mishap == "early-card" else self._is_heard()
+        if mishap and mishap != "too-few-cards" and possible and not self.striking:
             for coup in shoe.coups[:-2]:  # the cut card must stay near the end
                 deal = Deal(coup, "as-drawn", shoe.spare, True, self._random)
                 if beats := (_misread if mishap == "misread" else FAULTS[mishap].spoil)(deal):

@@ -30,7 +30,7 @@ def demo_app(
     dealer: Dealer, camera: "SimulatedCamera | None", pages: Mapping[str, str]
 ) -> web.Application:
     async def show(_: web.Request) -> web.Response:
-        shown = ("by_hand", "may_draw", "mishap", "striking", "plugged", "note", "felt")
+        shown = ("by_hand", "may_draw", "paused", "mishap", "striking", "plugged", "note", "felt")
         return web.json_response(
             {name: getattr(dealer, name) for name in shown}
             | {"mishaps": {name: MISHAPS[name]._asdict() for name in dealer.mishaps}}

@@ -34,6 +34,25 @@ def test_the_camera_takes_over_and_catches_a_misread_card(tmp_path, open_page): 
         assert listener.events("void") == []
 
 
+def test_a_mishap_waits_for_the_scanner_and_keeps_it_plugged_in(tmp_path, open_page):  # noqa: F811
+    with demo(tmp_path, "--by-hand", "--no-camera", "--speed", "20") as (url, _):
+        page = open_page(url, (1280, 800))
+        draw, plug, note = (page.locator(part) for part in ("#draw", "#plug", "#note"))
+        say = page.frame_locator("#console").locator("#say")
+        expect(draw).to_be_enabled(timeout=30_000)
+        plug.click()
+        page.locator('[value="restart"]').click()
+        expect(note).to_contain_text("Press Plug it back in")
+        expect(page.locator("#console")).to_be_focused()
+
+        plug.click()
+        expect(say).to_have_text("Card to Player", timeout=30_000)
+        draw.click()
+        expect(note).to_contain_text("This coup")
+        expect(plug).to_be_disabled()
+        assert page.request.post(url + "dealer", data={"plugged": False}).json()["plugged"]
+
+
 @pytest.mark.long
 def test_following_the_console_settles_each_mishap(tmp_path, open_page):  # noqa: F811
     with demo(tmp_path, "--by-hand", "--no-camera", "--speed", "20") as (url, listener):
@@ -46,6 +65,7 @@ def test_following_the_console_settles_each_mishap(tmp_path, open_page):  # noqa
         console.locator('[data-name="pause"]').click()
         expect(console.locator("#say")).to_have_text("Table paused")
         expect(draw).to_be_disabled()
+        expect(page.locator("#note")).to_contain_text("Press Resume")
         page.request.post(url + "dealer", data={"draw": True})
         console.locator('[data-name="resume"]').click()
         expect(draw).to_be_enabled()

@@ -8,6 +8,7 @@ import { byId, el, fill, pause, redraw } from "/static/common/dom.js";
  * @typedef {object} Dealer
  * @property {boolean} by_hand
  * @property {boolean} may_draw
+ * @property {boolean} paused
  * @property {boolean} plugged
  * @property {boolean} camera
  * @property {string} note
@@ -44,6 +45,7 @@ function show(dealer) {
   byId("draw", HTMLButtonElement).disabled = !dealer.may_draw;
   byId("plug").textContent = dealer.plugged ? "Unplug the scanner" : "Plug it back in";
   byId("plug").ariaPressed = String(!dealer.plugged);
+  byId("plug", HTMLButtonElement).disabled = dealer.plugged && dealer.striking !== null;
   for (const button of byId("mishaps").querySelectorAll("button")) {
     button.ariaPressed = String(button.value === dealer.mishap);
   }
@@ -63,8 +65,11 @@ function show(dealer) {
  * What is going on, and what to do next.
  * @param {Dealer} dealer
  */
-function explain({ note, mishap, striking, mishaps, plugged, camera, by_hand: byHand }) {
+function explain({ note, mishap, striking, mishaps, paused, plugged, camera, by_hand: byHand }) {
+  if (paused) return ["The table is paused.", "Press Resume on the console."];
   if (striking) return [`This coup: ${mishaps[striking].does}`, mishaps[striking].then];
+  if (mishap && !plugged && !note)
+    return ["The mishap needs the scanner, which is unplugged.", "Press Plug it back in."];
   if (mishap) return [`Next coup: ${mishaps[mishap].does}`, mishaps[mishap].then];
   if (note) return [note, ""];
   if (!plugged) {
@@ -73,7 +78,7 @@ function explain({ note, mishap, striking, mishaps, plugged, camera, by_hand: by
   }
   if (byHand) return ["You are dealing.", "When the console asks for a card, press Draw a card."];
   return [
-    "The real daemon is running a table, with a simulated dealer.",
+    "The real program is running this table, with a simulated dealer.",
     "Try a bet on the betting terminal, or choose a mishap below.",
   ];
 }
@@ -91,6 +96,17 @@ function showScreen(chosen, address) {
   for (const tab of byId("tabs").querySelectorAll("button"))
     tab.ariaPressed = String(tab.value === chosen);
   byId("alone", HTMLAnchorElement).href = address;
+}
+
+/**
+ * After a touch or a click, the next key is for the screen: Enter must not press this button again.
+ * @param {MouseEvent} event
+ */
+function backToScreen({ target, detail: clicks }) {
+  if (clicks === 0 || !(target instanceof Element) || !target.closest("button")) return;
+  if (target.closest("#mishaps")) byId("note").scrollIntoView({ block: "nearest" });
+  for (const frame of byId("screens").querySelectorAll("iframe"))
+    if (!frame.hidden) frame.focus({ preventScroll: true });
 }
 
 /**
@@ -131,6 +147,7 @@ byId("itself").onclick = () => ask({ by_hand: false });
 byId("by-hand").onclick = () => ask({ by_hand: true });
 byId("draw").onclick = () => ask({ draw: true });
 byId("plug").onclick = () => ask({ plugged: byId("plug").ariaPressed === "true" });
+addEventListener("click", backToScreen);
 
 showScreen("console", pages.console);
 repeat(ask, 250);
