@@ -72,6 +72,9 @@ CHECKED_EARLY = Cause("checked-early", None, "end",
     "a doubt was cleared before every card was out and face up", why="doubt.checked-early")
 UNASKED = Cause("unasked", None, "end", "a card was keyed that a working device never reported",
     "supervisor-if-slips", lasts=False, why="doubt.unasked")
+MAY_BE_NO_CARD = Cause("may-be-no-card", None, "end",
+    "a card was keyed for a plain reader's failed read, which may have been noise or a second try",
+    lasts=False, why="doubt.checked-early")
 FIRST_CARD_KEYED = Cause("first-card-keyed", "first-card-missed", "end",
     "the first card was keyed past a working device, and may have been out during betting",
     "supervisor-if-slips", slips_back=True, lasts=False, why="doubt.unasked")

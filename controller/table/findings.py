@@ -120,6 +120,8 @@ def _about_keyed_cards(state: State) -> Iterator[Doubt]:
                 yield Doubt(doubts.FIRST_CARD_KEYED.name)
             elif not place.word("show", "draw", "look"):
                 yield Doubt(doubts.UNASKED.name, slot)
+        if state.rules.kind.is_counted and "draw" in place.readings and not place.word("draw"):
+            yield Doubt(doubts.MAY_BE_NO_CARD.name, slot)
 
 
 def overruled(state: State, place: Place) -> bool:

@@ -23,11 +23,10 @@ def boot(turn: Turn, booted: Booted) -> None:
     rules, state = booted.rules, turn.state
     taking_over = state.shoe.number and state.procedure != booted.procedure
     if taking_over:
-        # Only facts pass between procedures: not what the other one suspected or was waiting for.
-        coup, felt = (
-            state.coup._replace(doubts=()),
-            Sight(felt="occupied" if state.begun else "stale"),
-        )
+        # Facts pass between procedures, and the doubts that both know. What it awaited does not.
+        known = tuple(doubt for doubt in state.coup.doubts if doubt.name in doubts.CAUSES)
+        coup = state.coup._replace(doubts=known)
+        felt = Sight(felt="occupied" if state.begun else "stale")
         state = state._replace(
             coup=coup, sight=felt, scanner=Tracking(), procedure=booted.procedure
         )

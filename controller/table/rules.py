@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from controller.game.bets import Pays
 
 # Raise this whenever the same inputs would give other records.
-PROCEDURE = 2
+PROCEDURE = 3
 
 # Longer than this, a whole coup can go by, and two coups can splice with no jump in sequence.
 SAFE_BLIND_MS = 10_000

@@ -2,11 +2,13 @@
 
 import pytest
 
+from controller.audit.saved_events import within
 from controller.daemon.commits import Keeper
 from controller.errors import TooNew
 from controller.game.tableau import lay_out
 from controller.journal.reader import open_reader
 from controller.journal.recovery import recover
+from controller.table import PROCEDURE
 from controller.table.view import console_view, public_view
 from tests.support import golden
 from tests.support.coups import NATURAL, SIX_CARDS, shoe_messages
@@ -51,6 +53,23 @@ def test_an_upgrade_in_mid_coup_loses_no_card_and_no_slip(name, tmp_path, cli):
     )
     assert sorted(paid) == [('{"banker":1950,"tie":0}',), ('{"player":0}',)]
     assert sql(path, "SELECT count(*) FROM records WHERE type = 'checkpoint'") == [(1,)]
+    assert cli("verify").status == 0
+
+
+@pytest.mark.parametrize("name", golden.tables(release=golden.PROCEDURE_2))
+def test_a_table_of_procedure_2_is_read_whole_and_dealt_on(name, tmp_path, cli):
+    golden.unpack(name, tmp_path, golden.PROCEDURE_2)
+    (said,), (found,) = golden.said(tmp_path, "verify.json"), cli("verify", "--json").objects
+    assert within([said | {"rerun": 0}], [found])
+    assert within(golden.said(tmp_path, "export.jsonl"), cli("export", "--json").objects)
+    with open_reader(tmp_path / "table.db") as journal:
+        before = recover(journal)
+    with Croupier(tmp_path, keep_settings=True) as table:
+        after = table.state
+        assert (len(after.coup.cards), after.slips, after.phase) == (3, before.slips, "held")
+        assert set(after.coup.doubts) > set(before.coup.doubts)
+        table.act("void", supervisor=True)
+        assert table.events("void")[-1]["round"] == before.coup.round
     assert cli("verify").status == 0
 
 
@@ -108,5 +127,8 @@ def test_going_back_from_a_later_procedure_passes_over_its_notes(tmp_path):
 
 
 def test_a_note_that_this_procedure_should_know_is_not_passed_over(tmp_path):
-    with open_reader(later_release(tmp_path, 2)) as journal, pytest.raises(TooNew, match="novelty"):
+    with (
+        open_reader(later_release(tmp_path, PROCEDURE)) as journal,
+        pytest.raises(TooNew, match="novelty"),
+    ):
         Keeper(journal)

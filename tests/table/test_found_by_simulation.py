@@ -228,3 +228,22 @@ def test_bankers_third_card_may_follow_one_that_was_drawn_in_a_restart(heard):
     for slot, card in list(cards.items())[heard:]:
         table.act("key-card", slot=slot, card=card)
     assert (table.view["prompt"]["slot"], "rebuild" in table.actions) == ("player_3", False)
+
+
+def test_noise_that_passed_for_an_unreadable_card_brings_a_check_of_the_cards():
+    table = Table(scanner="reader")
+    table.scan(m.Read("AD"), m.Unreadable())
+    table.read("5D")
+    table.act("key-card", slot="banker_1", card="5D")
+    table.read("5H AH")
+    assert (table.view["prompt"]["say"], table.console["main_action"]) == ("say.check", "confirm")
+
+
+def test_an_upgrade_does_not_let_the_dealer_settle_a_supervisors_doubt():
+    table = Table()
+    table.bet(player=100)
+    table.give(Booted(table.state.rules, 1000, late=True))
+    table.give(Booted(table.state.rules, 1000, procedure=table.state.procedure + 1))
+    table.give(LinkChanged(up=True))
+    table.scan(*shoe_messages(NATURAL))
+    assert (table.results, "confirm" in table.console["supervisor_actions"]) == ([], True)
