@@ -108,7 +108,7 @@ class Layers:
         for head in sorted(self._witnesses.heads):
             raise Unsound(
                 f"no record {'' if self._whole else 'that was checked '}has the hash {head}: "
-                "the journal was rewritten before that head, or its tail is cut off"
+                "the journal was rewritten before that head, or its newest records are lost"
             )
         self._witnesses.events.check_none_is_left(self._seq_before)
 

@@ -34,7 +34,7 @@ def _notes(fields: Mapping[str, Any]) -> list[str]:
         notes.append(f"voided: {fields['why']}")
     elif fields["reason"] and fields["reason"] not in notes:
         notes.append(fields["reason"])
-    return [*notes, "withdrawn after a lost tail"] if fields["withdrawn"] else notes
+    return [*notes, "withdrawn after data loss"] if fields["withdrawn"] else notes
 
 
 def in_full(coup: Mapping[str, Any]) -> Iterator[str]:

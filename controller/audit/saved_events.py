@@ -70,7 +70,8 @@ class KeptEvents:
         if count:
             raise Unsound(
                 f"the event with seq {seq} ({place}) is missing from the journal, "
-                f"which lacks {count} of the kept events in all: a tail was cut off or lost"
+                f"which lacks {count} of the kept events in all: "
+                "its newest records were removed or lost"
             )
 
 

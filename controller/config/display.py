@@ -39,7 +39,7 @@ def _language(tag: object) -> object:
 
 class StaffMember(Section):
     name: Name
-    """Shown at sign-in, and journalled with each action."""
+    """Shown at sign-in, and recorded with each action."""
     role: Annotated[Literal["dealer", "supervisor"], AnyCase] = "dealer"
     """Only a supervisor may void or correct a coup."""
     pin_hash: Annotated[str, AfterValidator(_a_hash), Field(exclude=True, repr=False)]
@@ -48,7 +48,7 @@ class StaffMember(Section):
 
 class DisplaySettings(Section):
     host: Host = "127.0.0.1"
-    """The address that the pages are served on. Beyond loopback it needs `staff` or `read_only`."""
+    """The pages' address. To let other machines in, also set `staff` or `read_only`."""
     port: Port = 8080
     """Their port."""
     names: tuple[Host, ...] = ()
@@ -56,7 +56,7 @@ class DisplaySettings(Section):
     read_only: bool = False
     """Offer no actions: the pages only show the table."""
     title: Name | None = None
-    """The table's name on the pages. Unset, its `id`."""
+    """The table's name on the pages. If unset, its `id`."""
     language: Annotated[Language, BeforeValidator(_language)] = "en"
     """The pages' language, unless a page's address has `?lang=`."""
     speech: Annotated[Literal["off", "outcomes", "prompts"], AnyCase] = "off"
@@ -66,7 +66,7 @@ class DisplaySettings(Section):
     currency: Annotated[str, Field(max_length=8)] = ""
     """Shown with amounts on the scoreboard and at terminals, such as `HK$`."""
     currency_code: Annotated[str, StringConstraints(strip_whitespace=True, max_length=16)] = ""
-    """The wallet's name for that currency, such as `HKD`. Unset, it is `currency`."""
+    """The wallet's name for that currency, such as `HKD`. If unset, `currency`."""
     decimals: Annotated[int, Field(ge=0, le=8)] = 2
     """The currency's decimal places: with 2, a limit of 100 is shown as 1."""
     overlay_delay_seconds: Annotated[float, Field(ge=0, le=120)] = 0
@@ -79,7 +79,7 @@ class DisplaySettings(Section):
         beyond = [host for host in (self.host, *self.names) if not is_loopback(host)]
         if beyond and not (self.staff or self.read_only):
             raise ValueError(
-                f"display: {beyond[0]} is beyond loopback, where anyone could void a coup. "
+                f"display: {beyond[0]} lets other machines in, so anyone could void a coup. "
                 "Add [[display.staff]] (see `tableside pin`), or set display.read_only = true"
             )
         for name, count in Counter(member.name for member in self.staff).items():

@@ -57,37 +57,37 @@ class TableSettings(Section):
     id: Annotated[str, Field(min_length=1, max_length=64), AfterValidator(_topic_level)]
     """The table's name in topics. No two tables on a broker may share it."""
     decks: Annotated[StrictInt, Field(ge=1, le=8)] = 8
-    """Decks in the shoe, 1 to 8."""
+    """Decks in the shoe."""
     burn: Annotated[Literal["first-card", "fixed", "none"], AnyCase] = "first-card"
-    """The opening burn. `first-card` shows a card and burns that many more (a ten or court
-    card, ten). A shoe that runs its own burn is followed."""
+    """The opening burn. `first-card` shows one card, and burns as many as its number (ten for a
+    jack, queen or king). A smart shoe's own burn is used instead."""
     burn_cards: Annotated[StrictInt, Field(ge=1, le=20)] = 3
     """How many cards a `fixed` burn takes."""
     pre_game: bool = False
     """Deal each shoe's first coup without bets."""
     cut_card: Annotated[Literal["one-more", "stop"], AnyCase] = "one-more"
-    """`one-more`: finish the coup in play, if any, and deal one more. `stop`: only finish it."""
+    """After the cut card, `stop` finishes the coup in play. `one-more` then deals another."""
     betting_seconds: Seconds = 15
     """The betting time. With 0, betting stays open until the first card."""
     result_seconds: Seconds = 3
     """The pause before betting opens again."""
     confirm_results: bool | None = None
-    """Whether the dealer confirms each result. Unset, the dealer confirms only a result that
-    rests on a plain reader, with no camera to check it. Set it on a table of keyed cards too,
-    where a slip of the finger would otherwise be published."""
+    """Whether the dealer confirms each result. If unset, only results from a plain reader with no
+    camera to check it. Set it where cards are keyed in, so that a typing mistake is not
+    published."""
     reveal: Annotated[Literal["as-drawn", "hands"], AnyCase] = "as-drawn"
     """With `hands`, cards stay secret until turned, Player's hand first."""
     early_card: Annotated[Literal["stand", "return"], AnyCase] = "stand"
-    """What becomes of slips when a card is drawn before the betting time is up."""
+    """If a card is drawn before the betting time ends, slips `stand`, or their stakes `return`."""
 
 
 class ScannerSettings(Section):
     port: Source | None = None
-    """A device, or a pyserial URL such as `socket://host:4001`. Needed unless `manual`."""
+    """A device, or a pyserial URL such as `socket://host:4001`. `manual` needs none."""
     protocol: Annotated[Literal["angel-eye", "bee-tek", "lines", "manual"], AnyCase] = "angel-eye"
     """The scanner's make. `manual` is a table with no scanner."""
     baud: Annotated[int, Field(ge=50, le=4_000_000)] | None = None
-    """Unset, 4800 for `angel-eye` and 9600 for the others."""
+    """The speed. If unset, 4800 for `angel-eye` and 9600 for the others."""
     codes: FilePath | None = None
     """For `lines`: a table of codes made by `tableside-calibrate reader`."""
     double_read_seconds: Annotated[float, Field(ge=0, le=5)] = 0.3
@@ -107,7 +107,7 @@ class ScannerSettings(Section):
 class CameraSettings(Section):
     source: Source | None = None
     """A device such as `/dev/video0`, an `rtsp://` URL, a video file, or `picamera2`.
-    Unset, the table has no camera."""
+    If unset, there is no camera."""
     profile: FilePath = Path("camera")
     """The folder that `tableside-calibrate setup` wrote."""
     learn: bool = False
@@ -117,7 +117,7 @@ class CameraSettings(Section):
     pictures: FilePath = Path("pictures")
     """Where each coup's pictures are kept."""
     pictures_megabytes: Annotated[int, Field(ge=1)] = 2000
-    """The oldest pictures go when they take more than this."""
+    """Above this size, the oldest pictures are deleted."""
 
 
 class MqttSettings(Section):
@@ -132,26 +132,26 @@ class MqttSettings(Section):
     tls: bool = False
     """Connect with TLS. Giving `ca_file` or `cert_file` turns it on too."""
     ca_file: FilePath | None = None
-    """The authority that signed the broker's certificate. Unset, the system's are used."""
+    """The authority that signed the broker's certificate. If unset, the system's are used."""
     cert_file: FilePath | None = None
     """The table's client certificate."""
     key_file: FilePath | None = None
     """Its private key."""
     keepalive_seconds: Annotated[int, Field(ge=2, le=300)] = 5
-    """A silent broker is given up on after about twice this."""
+    """The table reconnects if the broker is silent for about twice this."""
     requests_per_second: Annotated[int, Field(ge=1, le=100_000)] = 100
-    """For each terminal. It may send three seconds' worth at once."""
+    """Each terminal's limit. It may send three times this at once."""
 
     @model_validator(mode="after")
     def _key_has_a_certificate(self) -> Self:
         if self.key_file and not self.cert_file:
-            raise ValueError("mqtt.key_file is no use without mqtt.cert_file")
+            raise ValueError("mqtt.key_file needs mqtt.cert_file")
         return self
 
 
 class JournalSettings(Section):
     path: FilePath = Path("table.db")
-    """The journal. It belongs on a disk that really syncs."""
+    """The journal. Its disk must not lose data in a power cut."""
     warn_megabytes: Annotated[int, Field(ge=0)] = 500
     """Warn when its disk has less than this free."""
 
@@ -162,7 +162,7 @@ class StudioSettings(Section):
     ] = None
     """The studio's PostgreSQL, such as `postgresql://t1:PASSWORD@db1,db2/tableside`. Nothing is
     published or accepted until it is there, and a second machine with these settings is the
-    table's spare. Unset, the table stands alone."""
+    table's spare. If unset, there is no studio."""
 
 
 class BetsSettings(Section):
@@ -185,7 +185,8 @@ class BetsSettings(Section):
             "banker_pair": (100, 5_000),
         }
     )
-    """The bets on offer, each with `[least, most]` for one seat."""
+    """The bets on offer, each with `[least, most]` for one seat. Amounts are in minor units,
+    such as cents."""
     pays: dict[str, dict[str, str]] = Field(default={})
     """Changes to pay tables, such as `tie = { win = 9 }`."""
     last_coups: dict[str, Annotated[StrictInt, Field(ge=1, le=1000)]] = Field(default={})

@@ -14,7 +14,8 @@ Chosen = Mapping[str, Mapping[str, object]]  # by section, then key; `None` is n
 
 _HEADING = """\
 # One table's settings. A line such as "#decks = 8" shows a default: to change it, remove
-# the # and edit the value, then reload the table. Relative paths start at this folder.
+# the # and edit the value. Then run `tableside reload`, which says if a restart is needed.
+# Relative paths start at this folder.
 """
 
 

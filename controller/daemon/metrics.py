@@ -38,12 +38,14 @@ class Metrics:
         def gauge(name: str, about: str, *labels: str) -> Gauge:
             return Gauge(name, about, labels, "tableside", registry=registry)
 
-        self._frames = counter("frames", "Sound frames from the scanner, repeats included")
+        self._frames = counter("frames", "Good frames from the scanner, repeats included")
         self._damaged = counter("damaged_frames", "Frames or runs of noise that did not decode")
         self._coups = counter("coups", "Coups ended", "ending")
         self._irregularities = counter("irregularities", "Irregularities", "reason")
         self._slips = counter("slips", "Bet requests that reached the table", "answer")
-        self._camera = counter("camera_checks", "Scanned cards, by the camera's word", "finding")
+        self._camera = counter(
+            "camera_checks", "Scanned cards, by whether the camera agreed", "finding"
+        )
         self._outbox_age = gauge("outbox_age_seconds", "Age of the oldest unacknowledged record")
         self._healthy = gauge("device_ok", "1 if the device is working", "device")
         self._latency = Histogram(
@@ -69,7 +71,7 @@ class Metrics:
             ("beat_age_seconds", "Since the table's thread last ran", lambda: _age(self._beat_at)),
             ("last_result_age_seconds", "Since the last result", lambda: _age(self._result_at)),
             ("held_seconds", "How long the coup in play has been held, or 0", self._held_seconds),
-            ("backup_age_seconds", "Since the last sound backup", lambda: _backup_age(settings)),
+            ("backup_age_seconds", "Since the last good backup", lambda: _backup_age(settings)),
         )
         for name, about, age in ages:
             gauge(name, about).set_function(age)

@@ -115,7 +115,7 @@ def load(journal: Reader, path: Path, ledger: Iterable[Line]) -> None:
     """`ledger` is this table's lines as the wallet has them, in any order, repeats and all."""
     found = list(losses(journal))
     if not found:
-        raise CannotRun("this journal has lost no tail; after a restore, start the table first")
+        raise CannotRun("this journal has had no data loss; after a restore, start the table first")
     lines: dict[int, Line] = {}
     for line in ledger:
         wanted = any(loss.after <= line["line"] <= loss.until for loss in found)

@@ -1,6 +1,7 @@
 """The table's words, from one catalogue a language."""
 
 import json
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -22,3 +23,10 @@ def worded(prompt: Mapping[str, Any], language: str = "en") -> dict[str, Any]:
     }
     reason = words[prompt["why"]].format_map(args) if prompt["why"] else None
     return {**prompt, "text": words[prompt["say"]].format_map(args), "reason": reason}
+
+
+def counted(number: int, what: str) -> str:
+    """In English: "1 shoe", "2 rows with no cards"."""
+    noun, rest = re.split(r"(?= with| passed|$)", what, maxsplit=1)
+    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+    return f"{number:,} {noun if number == 1 else plural}{rest}"

@@ -147,7 +147,7 @@ def test_a_cut_off_tail_shows_by_each_witness(dealt, cli):
     assert "the broker was sent later ones" in problem(cli)
     sql(dealt, "DELETE FROM marks")
     assert cli("verify").status == 0
-    assert "tail is cut off" in problem(cli, "--head", head)
+    assert "newest records are lost" in problem(cli, "--head", head)
     assert "is missing from the journal" in problem(cli, "--events", "kept.jsonl")
 
 

@@ -116,7 +116,7 @@ def test_a_restored_table_deals_on_and_uses_no_number_twice(rig, cli):
     assert "stop the table first" in cli("restore").err
     rig.kill()
 
-    assert "it jumps past any number" in cli("restore").out
+    assert "none is used twice" in cli("restore").out
     assert "note: a backup was restored" in cli("verify").out
     (kept,) = rig.folder.glob("table-replaced-*.db")
     assert verify_journal(kept, "t1").coups == 2

@@ -14,7 +14,7 @@ def archive(
     keep: Annotated[int, typer.Option(min=2, help="The latest shoes to leave in place.")] = 200,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a shoe.")] = False,
 ) -> None:
-    """Move old shoes out of the journal, into compact files that continue its chain."""
+    """Move old shoes out of the journal, into compressed files."""
     path = load(config).journal.path
     folder = folder_of(path)
     try:

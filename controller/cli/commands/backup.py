@@ -20,7 +20,9 @@ def backup(
     ] = None,
     keep: Annotated[
         int | None,
-        typer.Option(min=1, help="Prune the folder to this many backups.", show_default="all"),
+        typer.Option(
+            min=1, help="Keep this many backups, and delete older ones.", show_default="all"
+        ),
     ] = None,
     pictures: Annotated[
         bool, typer.Option("--pictures", help="Copy the camera's pictures too.")
@@ -61,6 +63,6 @@ def backup(
     if made.problem:
         options.say(f"the backup FAILS: {made.problem}")
         options.say(
-            f"the copy is kept as {made.file}, and no backup was pruned; run `tableside verify`"
+            f"the copy is kept as {made.file}, and no backup was deleted; run `tableside verify`"
         )
         raise typer.Exit(1)

@@ -11,7 +11,7 @@ from controller.cli.doctor.findings import print_findings
 
 def doctor(
     config: Annotated[Path, typer.Option(help="The table's settings file.")],
-    as_json: Annotated[bool, typer.Option("--json", help="One object a finding.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each finding as JSON.")] = False,
 ) -> None:
     """Check a table and say how to fix each fault. Safe while dealing. Exit 1 on a fault."""
     faults = print_findings(examine(config), as_json)

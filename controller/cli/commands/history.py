@@ -24,7 +24,7 @@ def history(
     since: options.Since = None,
     until: options.Until = None,
     dealer: options.Dealer = None,
-    last: Annotated[int | None, typer.Option(min=1, help="Only the latest so many.")] = None,
+    last: Annotated[int | None, typer.Option(min=1, help="Only this many, the newest.")] = None,
     changes: Annotated[
         bool, typer.Option("--settings", help="List changes of release and settings instead.")
     ] = False,

@@ -39,7 +39,9 @@ def init(
             help="The studio's database. Give - to be asked for it, if it has a password.",
         ),
     ] = None,
-    seconds: Annotated[int, typer.Option(min=1, max=3600, help="To wait for each card.")] = 60,
+    seconds: Annotated[
+        int, typer.Option(min=1, max=3600, help="How long to wait for each card.")
+    ] = 60,
 ) -> None:
     """Write a table's settings, listening to its scanner. Asks for what the options leave out."""
     if os.path.lexists(config):
@@ -77,7 +79,7 @@ def init(
     if needs_codes:
         learn = [str(settings.scanner.port), str(config.with_name("codes.json"))]
         typer.echo(
-            "The reader's codes are its own. Teach them with: tableside-calibrate reader "
+            "The reader's codes are unknown. Teach them with: tableside-calibrate reader "
             f"{shlex.join(learn)} --baud {settings.scanner.baud}"
         )
     typer.echo(f"Then check it with: tableside doctor --config {shlex.quote(str(config))}")

@@ -14,12 +14,13 @@ ANSWER_SECONDS = 30
 
 
 def reload(config: options.Config) -> None:
-    """Make a running table read its settings again, and say what came of it."""
+    """Make a running table read its settings again, and say what changed."""
     path = load(config).journal.path
     before = running(path)
     if before is None or not is_held(path):
         raise CannotRun(
-            f"no table is running with the journal {path}; a new journal.path needs a restart"
+            f"no table is running with the journal {path}; start it. "
+            "If you changed journal.path, restart it"
         )
     try:
         os.kill(before.pid, signal.SIGHUP)

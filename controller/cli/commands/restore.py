@@ -18,18 +18,18 @@ def restore(
         ),
     ] = None,
 ) -> None:
-    """Put a backup in the journal's place, keeping the journal. Stop the table first."""
+    """Replace the journal with a backup, and keep the old one. Stop the table first."""
     settings = load(config)
     done = restore_backup(settings.journal.path, settings.table.id, backup)
-    lines = [f"restored {done.backup}, which ends at seq {done.seq}"]
+    lines = [f"restored {done.backup}, which ends at event {done.seq}"]
     if done.kept:
         lines.append(f"the journal that it replaced is kept as {done.kept}")
     if done.seq_reached > done.seq:
-        lines.append(f"the table had reached seq {done.seq_reached}")
+        lines.append(f"the table had reached event {done.seq_reached}")
     if settings.studio.database:
-        lines.append("as it starts, it fetches the rest from the studio's database")
+        lines.append("when the table starts, it fetches the rest from the studio's database")
     else:
-        lines.append("as it starts, it jumps past any number that it may have used since")
+        lines.append("now start the table: it skips some numbers, so that none is used twice")
         lines.append("then run `tableside slips`, for the slips that were left unsettled")
     if done.clock_behind:
         lines.append("this machine's clock is behind the backup; set it before the table starts")

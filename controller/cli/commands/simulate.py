@@ -44,7 +44,7 @@ def simulate(
         typer.Option(min=0, max=65535, help="Listen on this loopback port instead; 0 finds one."),
     ] = None,
     speed: Annotated[
-        float, typer.Option(min=0, help="Times a dealer's pace, or a capture's. 0 is flat out.")
+        float, typer.Option(min=0, help="2 is twice the usual pace; 0 is as fast as possible.")
     ] = 1,
     fault: Annotated[
         list[str] | None,
@@ -77,7 +77,7 @@ def simulate(
     if link and tcp is not None:
         raise CannotRun("give --link for a pseudo-terminal or --tcp for a TCP port, not both")
     if speed and not speed >= 0.001:
-        raise CannotRun("--speed is 0, for flat out, or at least 0.001")
+        raise CannotRun("--speed is 0, for full speed, or at least 0.001")
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     table = load_codes(codes) if codes else None
     with ExitStack() as stack:

@@ -26,11 +26,11 @@ def slips(
     player: Annotated[str, typer.Option(help='Player\'s cards, such as "9S KH".')] = "",
     banker: Annotated[str, typer.Option(help="Banker's cards.")] = "",
     void: Annotated[bool, typer.Option("--void", help="Return the stakes instead.")] = False,
-    why: Annotated[str, typer.Option(help="For the journal.")] = "settled after a lost tail",
+    why: Annotated[str, typer.Option(help="For the journal.")] = "settled after data loss",
     by: Annotated[str | None, typer.Option(help="The supervisor, who is asked for a PIN.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a slip.")] = False,
 ) -> None:
-    """List the slips that a lost journal tail left unsettled, and settle or return them."""
+    """List the slips that data loss left unsettled, and settle or return them."""
     settings = load(config)
     path = settings.journal.path
     if ledger:
@@ -41,7 +41,7 @@ def slips(
             raise CannotRun("give --shoe and --coup, with either --player and --banker, or --void")
         with open_reader(path) as journal:
             if not lost_slips.is_cut_off(journal, shoe, coup):
-                raise CannotRun("no lost tail cut off that coup; correct it on the console")
+                raise CannotRun("that coup was not cut off by data loss; correct it on the console")
         hands = {"player": _cards(player), "banker": _cards(banker)}
         _settle(settings, by, {"shoe": shoe, "coup": coup, "why": why, **hands})
         options.say(f"shoe {shoe}, coup {coup} is {'void' if void else 'settled'}")

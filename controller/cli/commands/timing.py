@@ -13,11 +13,14 @@ from controller.config import load
 def timing(
     config: Annotated[
         Path | None,
-        typer.Option(help="Time the disk of this table's journal.", show_default="this folder's"),
+        typer.Option(
+            help="A table's settings, to test its journal's disk.",
+            show_default="the current folder's disk",
+        ),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="One object a finding.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each finding as JSON.")] = False,
 ) -> None:
-    """Time a commit and the card reader on this machine. Exit 1 if it is too slow."""
+    """Say whether this machine is fast enough for a table. Exit 1 if it is not."""
     settings = load(config) if config else None
     folder = settings.journal.path.parent if settings else Path()
     needs_reader = settings is None or bool(settings.camera.source)

@@ -11,11 +11,12 @@ from controller.audit.sources import open_sources, settings_of
 from controller.audit.verification import verify_journal
 from controller.errors import CannotRun
 from controller.journal.records import to_json
+from controller.words import counted
 
 _PICTURES = {
     "sound": "match their hashes",
     "unchecked": "have no hash",
-    "aged_out": "have aged out",
+    "aged_out": "were deleted for their age",
     "missing": "are missing",
     "altered": "are altered",
 }
@@ -27,10 +28,10 @@ def verify(
     table: options.Tables = None,
     day: options.Day = None,
     events: Annotated[
-        list[Path] | None, typer.Option(help="Events kept elsewhere, one a line, to compare.")
+        list[Path] | None, typer.Option(help="A file of saved events, one a line, to compare.")
     ] = None,
     head: Annotated[
-        list[str] | None, typer.Option(help="A head kept elsewhere, such as shoe-ended's `chain`.")
+        list[str] | None, typer.Option(help="A saved hash, such as a shoe-ended event's `chain`.")
     ] = None,
     archives: Annotated[bool, typer.Option(help="Check archived shoes too.")] = True,
     pictures: Annotated[bool, typer.Option(help="Check the camera's pictures too.")] = True,
@@ -41,7 +42,7 @@ def verify(
     heads, events = [given.strip().lower() for given in head or ()], events or []
     for given in heads:
         if not re.fullmatch("[0-9a-f]{64}", given):
-            raise CannotRun(f"--head {given!r} is not a chain head, which has 64 hex digits")
+            raise CannotRun(f"--head {given!r} is not a hash, which has 64 hex digits")
     tables = settings_of(config, studio, table).values()
     names, span = [each.table.id for each in tables], None
     if studio is not None:
@@ -83,17 +84,20 @@ def verify(
 
 
 def _told(name: str, found: Finding, heads: int) -> Iterator[str]:
-    counts = f"{found.records:,} records, {found.shoes:,} shoes, {found.coups:,} coups"
+    counts = ", ".join(
+        map(counted, (found.records, found.shoes, found.coups), ("record", "shoe", "coup"))
+    )
     yield from (f"note: {note}" for note in found.notes)
     if found.problem:
         yield f"{name} FAILS: {found.problem}"
         yield f"checked: {counts}"
         return
     yield f"{name} is sound: {counts}, to seq {found.seq}"
-    yield f"{found.audited:,} shoes were audited, and {found.rerun:,} of them rerun"
+    yield f"shoes audited: {found.audited:,}; of those, also rerun: {found.rerun:,}"
     if pictures := [f"{n:,} {_PICTURES[kind]}" for kind, n in (found.pictures or {}).items() if n]:
         yield f"pictures: {', '.join(pictures)}"
     if found.kept_events or heads:
-        yield f"it agrees with {found.kept_events:,} kept events and {heads} heads"
+        events = counted(found.kept_events, "saved event")
+        yield f"it agrees with {events} and {counted(heads, 'head')}"
     if found.head:
         yield f"head: {found.head}"

@@ -77,7 +77,7 @@ def _finding(device: str, condition: _Condition, settings: Settings) -> Finding:
     status = condition.status
     if status in _WELL and condition.damaged_frames:
         detail = f"it works, with {condition.damaged_frames:,} damaged frames since the start"
-        mend = "a few come at power-up; if the count keeps rising, check the lead and its plugs"
+        mend = "a few come at power-up; if the count keeps rising, check the cable and its plugs"
         return Finding(device, "warning", detail, mend)
     if status in _WELL:
         return Finding(device, "ok", _WELL[status])
@@ -90,11 +90,9 @@ def _finding(device: str, condition: _Condition, settings: Settings) -> Finding:
 def _mend(device: str, condition: _Condition, settings: Settings) -> str:
     match device, condition.status:
         case "scanner", "undecodable":
-            return "stop the table; `tableside init` with a new file works out both"
+            return "stop the table; `tableside init` with a new file finds the protocol and speed"
         case "scanner", _:
-            return (
-                "check the scanner's cable and scanner.port; for more, stop the table and ask again"
-            )
+            return "check the scanner's cable and scanner.port; stop the table for a fuller check"
         case "camera", status:
             return advice.camera(status, settings.camera.profile)
         case "broker", "denied":

@@ -47,7 +47,7 @@ def time_commits(folder: Path) -> Finding:
         raise CannotRun(f"cannot write in {folder}: {error}") from None
     usual, worst = statistics.median(times), max(times)
     detail = (
-        f"a commit takes {usual:.1f} ms (limit {USUAL_COMMIT_MS}), "
+        f"saving a card takes {usual:.1f} ms (limit {USUAL_COMMIT_MS}), "
         f"and the slowest of {len(times)} took {worst:.0f} ms (limit {WORST_COMMIT_MS})"
     )
     if usual <= USUAL_COMMIT_MS and worst <= WORST_COMMIT_MS:

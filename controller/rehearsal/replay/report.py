@@ -1,6 +1,5 @@
 """What a replay found: the table's events, or a readable line for each coup."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
@@ -21,6 +20,7 @@ from controller.table.facts import (
     ShoeStarted,
     Void,
 )
+from controller.words import counted
 
 Discrepancy = Literal["tableau", "winner", "count", "journal"]
 
@@ -84,7 +84,7 @@ class Report:
                 self.note(place, f"corrected to {now}", entry)
             case ShoeEnded():
                 cards = f"{fact.dealt} dealt, {fact.burnt} burnt, {fact.discarded} discarded"
-                coups = _count(fact.coups, "coup")
+                coups = counted(fact.coups, "coup")
                 self.note(place, f"shoe {entry.shoe} ends after {coups}; cards: {cards}")
 
     def blame_the_record(self) -> None:
@@ -100,7 +100,7 @@ class Report:
 
     def unplaced(self, place: str, cards: int) -> None:
         self._others["unplaced card"] += cards
-        self.note(place, f"{_count(cards, 'card')} from here on cannot be placed with certainty")
+        self.note(place, f"{counted(cards, 'card')} from here on cannot be placed with certainty")
 
     def left(self, place: str, cards: int) -> None:
         self._others["unplayed card"] += cards
@@ -130,12 +130,13 @@ class Report:
 
     def summary(self) -> str:
         wins = ", ".join(f"{hand} {self.winners[hand.lower()]:,}" for hand in ("Banker", "Player"))
-        counts = [f"{_count(self.winners.total(), 'result')} ({wins}, tie {self.winners['tie']:,})"]
-        counts += [_count(count, name) for name, count in self._others.items() if count]
+        results = counted(self.winners.total(), "result")
+        counts = [f"{results} ({wins}, tie {self.winners['tie']:,})"]
+        counts += [counted(count, name) for name, count in self._others.items() if count]
         found = "No discrepancy."
         if total := self.discrepancies.total():
             kinds = (f"{n:,} {_SUMMARY[kind]}" for kind, n in sorted(self.discrepancies.items()))
-            found = f"{_count(total, 'discrepancy')}: {', '.join(kinds)}."
+            found = f"{counted(total, 'discrepancy')}: {', '.join(kinds)}."
         return " ".join([", ".join(counts) + ".", *self._remarks, found])
 
     def _event(self, message: dict[str, Any], place: str) -> None:
@@ -202,9 +203,3 @@ def _cards(hand: Iterable[Card]) -> str:
 
 def _hands(player: Iterable[Card], banker: Iterable[Card]) -> str:
     return f"Player {_cards(player)}, Banker {_cards(banker)}"
-
-
-def _count(number: int, what: str) -> str:
-    noun, rest = re.split(r"(?= with| passed|$)", what, maxsplit=1)
-    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
-    return f"{number:,} {noun if number == 1 else plural}{rest}"

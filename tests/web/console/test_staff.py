@@ -56,9 +56,9 @@ def settings(tmp_path, **display):
 @pytest.mark.parametrize(
     ("display", "message"),
     [
-        ({"host": "0.0.0.0"}, "0.0.0.0 is beyond loopback"),
-        ({"host": "::"}, ":: is beyond loopback"),
-        ({"names": ["proxy.example"]}, "proxy.example is beyond loopback"),
+        ({"host": "0.0.0.0"}, "0.0.0.0 lets other machines in"),
+        ({"host": "::"}, ":: lets other machines in"),
+        ({"names": ["proxy.example"]}, "proxy.example lets other machines in"),
         ({"staff": [STAFF[1], STAFF[1]]}, "Pit B is listed 2 times"),
         ({"staff": STAFF[:1]}, "nobody could void"),
         ({"staff": [{"name": "A", "pin_hash": 1234}]}, "make one with `tableside pin`"),
