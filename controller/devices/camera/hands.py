@@ -65,6 +65,7 @@ class Hands:
         }
         self._told = felt
         self._overtaken: set[Hand] = set()
+        self._strayed: set[Card] = set()  # missed from one hand while its like lay by the other
 
     def lying(self, *states: str) -> dict[Slot, Seen]:
         return {slot: place.seen for slot, place in self._places.items() if place.state in states}
@@ -87,6 +88,7 @@ class Hands:
             new = self._recognise(sight)
         self.crowded = False
         if not (self._is_complete(before) and self._is_being_swept()):
+            new = self._without_strays(new, sight)
             for hand in HANDS:
                 if not any(self._hand_at(point) == hand for point in sight.awaited):
                     self._admit(hand, [seen for seen in new if self._hand_of(seen) == hand])
@@ -103,13 +105,15 @@ class Hands:
     def _forget(self) -> None:
         self._places.clear()
         self._overtaken.clear()
+        self._strayed.clear()
 
     def _recognise(self, sight: Sight) -> list[Seen]:
         """Finds the cards that have a place already. Returns the others that lie in an area."""
         missing, cards = dict(self._places), list(sight.cards)
         for place in missing.values():
             place.state = "hidden" if sight.cover(place.seen) == "hidden" else "gone"
-        for is_it in (self._is_same, self._is_on_its_spot, self._is_moved):
+        # Twice, since a card beyond the boxes is known by those that have been found beside it.
+        for is_it in (self._is_same, self._is_same, self._is_on_its_spot, self._is_moved):
             pairs = [
                 (self.areas.apart(place.seen.centre, seen.centre), slot, seen)
                 for slot, place in missing.items()
@@ -132,7 +136,7 @@ class Hands:
         if seen.card is None or seen.card != known.card:
             return False
         near = self.areas.apart(known.centre, seen.centre) < NEAR
-        return near or self._nearest(seen.centre) == HAND_OF[slot]
+        return near or HAND_OF[slot] in (self._nearest(seen.centre), self._hand_of(seen))
 
     def _is_on_its_spot(self, slot: Slot, seen: Seen) -> bool:
         """Turned over, read at last, no longer legible, or changed for another card."""
@@ -178,6 +182,35 @@ class Hands:
         """Gathered cards pause in either area. But a hand may be put right, card for card."""
         return bool(self.lying("hidden", "gone"))
 
+    def _without_strays(self, new: list[Seen], sight: Sight) -> list[Seen]:
+        """A card that is pushed over the line stays in its hand, and is not the other's third."""
+        kept = list(new)
+        for slot, old in self.lying("hidden", "gone").items():
+            [other] = set(HANDS) - {HAND_OF[slot]}
+            arrived = [seen for seen in kept if self._hand_of(seen) == other]
+            like = next((seen for seen in arrived if _values(seen)[:1] == (old.card,)), None)
+            if not (like and old.card and self._was_due(slot)):
+                continue
+            *first_two, third = SLOTS_OF[other]
+            cover = sight.cover(old)
+            opening = len(arrived) <= sum(self._is_free(one, arrived) for one in first_two)
+            if opening and cover != "bare":
+                continue
+            if cover != "hidden":  # an arm will move, and show whether there are two
+                self._strayed.add(old.card)
+            if cover != "cards" and not self.areas.in_box(third, like.centre):
+                kept.remove(like)
+                self._places[slot].state = "hidden"
+        return kept
+
+    def _was_due(self, slot: Slot) -> bool:
+        """As against a card that may have been misdealt, and be on its way to the right hand."""
+        if not self._places.keys() >= {*SLOTS[:4]}:
+            return False
+        earlier = [one for one in SLOTS[: SLOTS.index(slot)] if one in self._places]
+        known = {one: card for one in earlier if (card := self._places[one].seen.card)}
+        return len(known) < max(4, len(earlier)) or next_slot(*hands_of(known)) == slot
+
     def _note_overtaking(self) -> None:
         """A hand with one card, when the other has gone on, may have one that was never seen."""
         up = [HAND_OF[slot] for slot, place in self._places.items() if place.seen.face == "up"]
@@ -190,7 +223,8 @@ class Hands:
         if not (new := self._credible(hand, new)):
             return
         for seen in new:
-            self._release_from_other_hand(hand, seen)
+            if seen.card not in self._strayed:
+                self._release_from_other_hand(hand, seen)
         *first_two, third = SLOTS_OF[hand]
         free = [slot for slot in SLOTS_OF[hand] if self._is_free(slot, new)]
         if len(new) > len(free):
@@ -202,7 +236,7 @@ class Hands:
         if last:
             new.remove(last)
             free.remove(third)
-            self._places[third] = _Place(last)
+            self._lay(third, last)
         in_doubt = away or (len(new) > 1 and free[: len(new)][-1] == third)
         rivals = tuple(dict.fromkeys(card for seen in new for card in _values(seen)))
         if len(new) > 1 and len({seen.card for seen in new}) == 1 and not away:
@@ -213,10 +247,15 @@ class Hands:
                 and slot in first_two
                 and not self.areas.in_box(slot, seen.centre)
             )
-            self._places[slot] = _Place(seen)
+            self._lay(slot, seen)
             if (in_doubt or unseen_before) and seen.face == "up":
                 own_first = dict.fromkeys((*_values(seen)[:1], *rivals))
                 self._places[slot].rivals = tuple(own_first)[:MOST_GUESSES]
+
+    def _lay(self, slot: Slot, seen: Seen) -> None:
+        """A third card that may be one from the other hand is left to the dealer."""
+        strayed = slot not in SLOTS[:4] and self._strayed.intersection(_values(seen)[:1])
+        self._places[slot] = _Place(seen, rivals=_values(seen) if strayed else ())
 
     def _credible(self, hand: Hand, new: list[Seen]) -> list[Seen]:
         """Part of a shape, with no index, may be a fingertip. It is never taken as a third card."""

@@ -1,5 +1,7 @@
 """Places in a hand, from cards given as `name@x`, in card lengths from the left of the picture."""
 
+import pytest
+
 from controller.devices.camera.areas import Areas
 from controller.devices.camera.hands import Hands, Seen, Sight
 from controller.devices.camera.layout import Layout
@@ -94,6 +96,39 @@ def test_lifting_one_hand_is_no_clearing():
 
 def test_a_misdealt_card_gives_up_its_place():
     assert show(table("AS@5"), "AS@2")[-1] == "p1=AS"
+
+
+def test_a_third_card_gives_up_a_place_that_the_tableau_did_not_call_for():
+    stands = "4S@2 2H@5 3D@3 AC@6"
+    hands = table(stands, f"{stands} 9S@1-")
+    assert show(hands, f"{stands} 9S@6.4") == ["p1=4S b1=2H p2=3D b2=AC b3=9S"]
+
+
+@pytest.mark.parametrize("cover", ["bare", "hidden"])
+def test_a_card_pushed_over_the_line_is_not_the_other_hands_third(cover):
+    hands = table(COUP)
+    assert show(hands, "AS@2 3D@3 2H@3.7 AC@6", cover) == []
+    assert show(hands, "9S@1- AS@2 3D@3 2H@3.7 AC@6", cover) == ["p1=AS b1=2H p2=3D b2=AC p3=9S"]
+    assert not hands.crowded
+
+
+def test_nor_is_it_one_of_a_hand_that_is_away_for_a_squeeze():
+    hands = table("#@2 #@5 #@3 #@6", "", "AS@2 3D@3")
+    assert show(hands, "AS@2 3D@4.5") == []
+
+
+def test_a_card_of_a_pushed_hand_stays_with_those_beside_it():
+    assert show(table(COUP), "AS@2 3D@2.5 2H@3.9 AC@4.6") == []
+
+
+def test_a_third_card_like_one_under_an_arm_waits_until_both_are_seen():
+    hands = table(COUP)
+    assert show(hands, "AS@2 3D@3 2H@3.3 AC@6", "hidden") == []
+    assert show(hands, f"{COUP} 2H@3.3") == ["p1=AS b1=2H p2=3D b2=AC p3=2H"]
+
+
+def test_a_third_card_that_may_have_come_from_the_other_hand_is_left_to_the_dealer():
+    assert show(table(COUP), "2H@1- AS@2 3D@3 AC@6") == ["p1=AS p2=3D b2=AC p3=?"]
 
 
 def test_a_fourth_card_in_a_hand_is_a_fault():
