@@ -7,7 +7,7 @@ import numpy as np
 from cv2.typing import MatLike
 
 from controller.devices.camera.layout import Layout, points
-from controller.devices.camera.reading import has_colour
+from controller.devices.camera.reading.colour import LEAST_COLOUR, colourfulness
 
 Condition = Literal["ok", "dark", "blurred", "colourless", "moved"]
 
@@ -20,6 +20,7 @@ LEAST_LIKENESS = 0.7
 LEAST_IN_PLACE = 0.34  # of the landmarks; arms and cards hide the rest
 LEAST_LIGHT = 0.45  # of the empty table's
 LEAST_SHARPNESS = 0.5  # likewise
+LEAST_COLOUR_KEPT = 0.2  # likewise; an encoder leaves traces of colour after a change to grey
 
 
 class Landmark(NamedTuple):
@@ -42,7 +43,9 @@ class Inspector:
         self._scale = CARD_PIXELS / layout.card_length if layout.card_length > 200 else 1.0
         grey = self._grey(empty)
         self._light = _light(grey)
-        self._in_colour = has_colour(empty[::8, ::8])
+        colour = colourfulness(empty)
+        in_colour = colour > 2 * LEAST_COLOUR  # by a margin, so that dimmer light is no fault
+        self._least_colour = max(LEAST_COLOUR, LEAST_COLOUR_KEPT * colour) if in_colour else 0
         self._edges = _strongest_edges(grey)
         self._landmarks = _landmarks(grey, self._clear_of_cards(layout, grey, known))
 
@@ -72,7 +75,7 @@ class Inspector:
         right, down, sharpness = np.median(found, axis=0).tolist()
         if sharpness < LEAST_SHARPNESS:
             return Inspection("blurred")
-        if self._in_colour and not has_colour(frame[::20, ::20]):
+        if colourfulness(frame) < self._least_colour:
             return Inspection("colourless")
         return Inspection("ok", (round(right / self._scale), round(down / self._scale)))
 

@@ -45,7 +45,7 @@ class Survey:
 
     @cached_property
     def in_colour(self) -> bool:
-        return has_colour(self.picture[::5, ::5])
+        return has_colour(self.picture)
 
 
 def difference(small: Picture, empty: Picture) -> tuple[Picture, Picture]:

@@ -42,6 +42,10 @@ def test_a_plain_felt_has_no_landmarks(studio):
     assert Inspector(layout, plain).landmarks < FEWEST_LANDMARKS
 
 
-def test_a_picture_that_has_lost_its_colour_is_named(studio):
-    grey = cv2.cvtColor(studio.shoot(Scene()), cv2.COLOR_BGR2GRAY)
-    assert Inspector(*studio.calibrate()).inspect(cv2.merge([grey] * 3)).condition == "colourless"
+@pytest.mark.parametrize(("noise", "left"), [(0, 0), (4, 0), (2, 0.1)])
+def test_a_picture_that_has_lost_its_colour_is_named(studio, noise, left):
+    frame = studio.shoot(Scene())
+    grey = cv2.merge([cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)] * 3)
+    faded = cv2.addWeighted(frame, left, grey, 1 - left, 0)
+    noisy = cv2.convertScaleAbs(faded + np.random.default_rng(0).normal(0, noise, frame.shape))
+    assert Inspector(*studio.calibrate()).inspect(noisy).condition == "colourless"

@@ -113,3 +113,9 @@ def test_the_models_total_under_a_megabyte():
     sizes = [path.stat().st_size for path in MODELS.glob("*.onnx")]
     assert len(sizes) == 2
     assert sum(sizes) < 1_000_000
+
+
+def test_noise_is_not_taken_for_colour(reader):
+    grey = cv2.merge([cv2.cvtColor(row("6D", "7H", "2C"), cv2.COLOR_BGR2GRAY)] * 3)
+    noisy = cv2.convertScaleAbs(grey + np.random.default_rng(0).normal(0, 3, grey.shape))
+    assert not any(cards(reader, noisy))
