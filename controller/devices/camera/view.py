@@ -26,6 +26,7 @@ from controller.devices.camera.survey import (
     as_mask,
     bare_paper,
     filled,
+    is_card_shaped,
     outlines,
     share,
     square,
@@ -43,7 +44,7 @@ LEAST_THING = 0.15
 MARGIN = 0.09  # of error, around a card that is located by its indices
 MOST_PAPER_ON_BACK = 0.12
 # The share of a box that must be out of sight for a card to be hidden there.
-COVERED, RESTLESS = 0.9, 0.35
+COVERED, BLOTTED, RESTLESS = 0.9, 0.4, 0.35
 
 Obstacle = Literal["covered", "unsteady"]
 
@@ -136,7 +137,7 @@ class View:
         """The boxes in which, at the last look, a card could have lain unreported."""
         found: dict[Slot, Obstacle] = {}
         for slot, box in self._boxes.items():
-            if share(self._obstructed, box) > COVERED:
+            if share(self._obstructed, box) > COVERED or self._has_blot(box):
                 found[slot] = "covered"
             elif share(self._restless, box) > RESTLESS:
                 found[slot] = "unsteady"
@@ -154,6 +155,15 @@ class View:
     def pixels(self, seen: Seen) -> Picture:
         """The card's own pixels in the last frame looked at, in a row."""
         return self._frame[filled(self._frame.shape, self._outline(seen, -0.02)) > 0]
+
+    def _has_blot(self, box: Picture) -> bool:
+        """Something of a card's size and shape that is not seen as one, as through a smear."""
+        return share(self._obstructed, box) > BLOTTED and any(
+            is_card_shaped(outline)
+            and 0.7 < cv2.contourArea(outline) / CARD_AREA < 1.6
+            and share(filled(self._shape, outline), box) > BLOTTED
+            for outline in outlines(self._obstructed)
+        )
 
     def _read(self, survey: Survey, moving: Picture, now: float, reader: Reader) -> None:
         """Reads each group of things in which something has changed, or is still in doubt."""

@@ -77,6 +77,26 @@ def test_two_equal_cards_in_a_fan_are_two(studio):
     assert seen(*studio.calibrate(), studio.shoot(Scene(cards))) == ["8S", "8S"]
 
 
+@pytest.mark.parametrize("step", [25, 45])
+def test_three_equal_cards_in_a_fan_are_three(studio, step):
+    x, y = BOX_CENTRES["banker_1"]
+    cards = tuple(Laid("8S", (x + step * at, y + at), 2 * at) for at in range(3))
+    assert seen(*studio.calibrate(), studio.shoot(Scene(cards))) == ["8S"] * 3
+
+
+@pytest.mark.parametrize("blur", [11, 25, 41])
+def test_a_card_behind_a_smear_on_the_lens_is_never_passed_over(studio, blur):
+    layout, empty = studio.calibrate()
+    frame = studio.shoot(Scene((studio.lay("banker_1", "7H"),)))
+    x, y = points(layout.boxes["banker_1"]).mean(axis=0).astype(int)
+    smear = frame[y - 120 : y + 120, x - 100 : x + 100]
+    smear[:] = cv2.blur(smear, (blur, blur))
+    view, reader = View(layout, empty), Reader()
+    for at in range(6):
+        sight = view.look(frame, at / 10, reader)
+    assert sight.cards or view.obstacles() == {"banker_1": "covered"}
+
+
 def test_a_card_over_white_printing_is_one_card(studio):
     layout, empty = studio.calibrate()
     x, y = points(layout.boxes["player_1"]).mean(axis=0).astype(int)

@@ -22,9 +22,13 @@ _NEAR = 2.0
 _TWO_SIZES = 1.4
 # Two left corners, or two right ones, this many card widths apart are on different cards.
 _TOO_WIDE = 1.6
+# In card lengths. A card's left and right indices are about half a length apart.
+_TOO_NARROW = 0.36
+_CLEAR = 0.9
 
 
-def group(sightings: list[Sighting]) -> list[Corners]:
+def group(sightings: list[Sighting], card_length: float | None = None) -> list[Corners]:
+    """`card_length` is known for an overhead camera, and tells equal cards in a fan apart."""
     pairs = sorted(
         (_misfit(sightings[a], sightings[b]), a, b)
         for a, b in combinations(range(len(sightings)), 2)
@@ -39,9 +43,14 @@ def group(sightings: list[Sighting]) -> list[Corners]:
                 first += second
                 cards[:] = [first if card is second else card for card in cards]
 
+    def could_be_one(first: Corners, second: Corners) -> bool:
+        if card_length and any(_are_twins(a, b, card_length) for a, b in product(first, second)):
+            return False
+        return _could_be_one_card(first, second)
+
     alike = [(misfit, a, b) for misfit, a, b in pairs if _alike(sightings[a], sightings[b])]
     join([(a, b) for misfit, a, b in alike if misfit < _ALIKE_MISFIT], _in_different_corners)
-    join([(a, b) for _, a, b in alike], _could_be_one_card)
+    join([(a, b) for _, a, b in alike], could_be_one)
     join([(a, b) for misfit, a, b in pairs if misfit < _UNLIKE_MISFIT], _in_different_corners)
     return list({id(card): card for card in cards}.values())
 
@@ -77,6 +86,16 @@ def _alike(a: Sighting, b: Sighting) -> bool:
 
 def _in_different_corners(first: Corners, second: Corners) -> bool:
     return not any(a.on_left == b.on_left and _cosine(a, b) > 0 for a, b in product(first, second))
+
+
+def _are_twins(a: Sighting, b: Sighting, card_length: float) -> bool:
+    """Two clear indices, the same way up, that cannot be one card's left and right."""
+    clear = min(a.look.legible, b.look.legible) > _CLEAR
+    if not (clear and _cosine(a, b) > 0.7 and _size_ratio(a, b) < _TWO_SIZES):
+        return False
+    least, most = sorted((a.look.on_left, b.look.on_left))
+    apart = float(np.hypot(*(a.pose[:, 2] - b.pose[:, 2])))
+    return max(least, 1 - most) > _CLEAR or apart < _TOO_NARROW * card_length
 
 
 def _could_be_one_card(first: Corners, second: Corners) -> bool:

@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from controller.devices.camera.reading import grouping, verdict
+from controller.devices.camera.reading import grouping, pips, verdict
 from controller.devices.camera.reading.colour import has_colour
 from controller.devices.camera.reading.deck import Deck
 from controller.devices.camera.reading.grouping import Corners
@@ -68,8 +68,8 @@ class Reader:
     ) -> list[Finding]:
         """The face-up cards in a BGR picture, from left to right.
 
-        Knowing `card_length`, in pixels, shortens the search. `in_colour` is for a part of a
-        picture, which may show only black cards on a grey table.
+        `card_length`, in pixels, is for an overhead camera, and shortens the search. `in_colour`
+        is for a part of a picture, which may show only black cards on a grey table.
         """
         in_colour = has_colour(image) if in_colour is None else in_colour
         findings = []
@@ -107,12 +107,12 @@ class Reader:
         for scale, sightings in search(pyramid, self._finder, self._classifier, card_length):
             cards = [
                 self._judge(pyramid, corners)
-                for corners in grouping.group(sightings)
+                for corners in grouping.group(sightings, card_length)
                 if _is_a_card(corners)
             ]
             if not _finer_would_help(cards, scale):
                 break
-        return _doubt_the_unlit(_counted_once(cards))
+        return _doubt_the_unlit(_counted_once(cards, card_length))
 
     def _judge(self, pyramid: Pyramid, corners: Corners) -> _Seen:
         likenesses = [self.deck.likeness(pyramid.patch(one.pose)) for one in corners]
@@ -124,6 +124,9 @@ class Reader:
                 for one in corners
             ]
             chances = np.array(list(map(verdict.corner_chances, looks, likenesses)))
+        doubted = verdict.sure_card(chances) is None and verdict.is_black_with_pips(chances)
+        if doubted and (suit := pips.black_suit(pyramid, corners)):
+            chances = verdict.with_pips(chances, suit)
         return _Seen(corners, chances, verdict.sure_card(chances))
 
 
@@ -133,12 +136,13 @@ def _is_a_card(corners: Corners) -> bool:
     return len(looks) > 1 or looks[0].ranks[NO_INDEX] < 0.02 or looks[0].chances.max() > 0.6
 
 
-def _counted_once(cards: list[_Seen]) -> list[_Seen]:
+def _counted_once(cards: list[_Seen], card_length: float | None) -> list[_Seen]:
     """A stray mark, taken for a corner, can keep the true corners of one card apart."""
     kept: list[_Seen] = []
     for seen in sorted(cards, key=lambda seen: -len(seen.witnesses)):
         twins = (other for other in kept if seen.card and other.card == seen.card)
-        if all(len(grouping.group(seen.witnesses + twin.witnesses)) > 1 for twin in twins):
+        both = (seen.witnesses + twin.witnesses for twin in twins)
+        if all(len(grouping.group(corners, card_length)) > 1 for corners in both):
             kept.append(seen)
     return kept
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from controller.devices.camera.reading.index import Floats
 from controller.devices.camera.reading.networks import Look
-from controller.game.cards import DECK, RANKS, Card
+from controller.game.cards import DECK, RANKS, SUITS, Card
 
 _BEYOND_DOUBT = 0.99
 _LEADING, _SUPPORT = 0.85, 0.7
@@ -19,6 +19,7 @@ _RIVAL_SHARE = 0.14
 _UNLIKE, _LIKE = 0.8, 0.9
 _ODDS_PER_LIKENESS = 40
 _MOST_SWAY = 4.0
+_PIP_ODDS = 200  # enough to settle a doubt, and too little to overturn a clear index
 
 
 def corner_chances(looks: list[Look], likeness: tuple[Floats, Floats]) -> Floats:
@@ -48,6 +49,21 @@ def _swayed(chances: Floats, likeness: Floats) -> Floats:
         # Templates may raise a doubt, but never settle on a sign that the classifier did not.
         return np.asarray((odds / odds.sum() + chances) / 2)
     return np.asarray(odds / odds.sum())
+
+
+def is_black_with_pips(corners: Floats) -> bool:
+    card = DECK[int(corners.sum(axis=0).argmax())]
+    return card[1] in "SC" and card[0] not in "JQK"
+
+
+def with_pips(corners: Floats, suit: str) -> Floats:
+    """The chances once the large pips have been seen. They weigh only spades against clubs."""
+    by_suit = corners.reshape(len(corners), len(SUITS), len(RANKS)).copy()
+    seen, other = SUITS.index(suit), SUITS.index("C" if suit == "S" else "S")
+    black = by_suit[:, seen] + by_suit[:, other]
+    by_suit[:, other] *= black / (by_suit[:, seen] * _PIP_ODDS + by_suit[:, other] + 1e-12)
+    by_suit[:, seen] = black - by_suit[:, other]
+    return by_suit.reshape(corners.shape)
 
 
 def is_plain(corners: Floats) -> bool:

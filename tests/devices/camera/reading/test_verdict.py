@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from controller.devices.camera.reading.networks import Look
-from controller.devices.camera.reading.verdict import corner_chances, sure_card
+from controller.devices.camera.reading.verdict import corner_chances, sure_card, with_pips
 from controller.game.cards import DECK, RANKS
 
 
@@ -27,6 +27,20 @@ def corners(*each):
 )
 def test_what_is_sure(seen, card):
     assert sure_card(seen) == card
+
+
+@pytest.mark.parametrize(
+    ("seen", "pips", "card"),
+    [
+        ({"AS": 0.7, "AC": 0.3}, "S", "AS"),
+        ({"AS": 0.03, "AC": 0.97}, "C", "AC"),
+        ({"AS": 0.03, "AC": 0.97}, "S", None),
+        ({"AS": 0.7, "4S": 0.3}, "S", None),
+        ({"AS": 0.7, "AH": 0.3}, "S", None),
+    ],
+)
+def test_the_large_pips_settle_only_a_doubt_between_the_black_suits(seen, pips, card):
+    assert sure_card(with_pips(corners(seen, seen), pips)) == card
 
 
 def read_with(likeness, chance=0.9):
