@@ -207,9 +207,13 @@ class Hands:
         """As against a card that may have been misdealt, and be on its way to the right hand."""
         if not self._places.keys() >= {*SLOTS[:4]}:
             return False
-        earlier = [one for one in SLOTS[: SLOTS.index(slot)] if one in self._places]
-        known = {one: card for one in earlier if (card := self._places[one].seen.card)}
-        return len(known) < max(4, len(earlier)) or next_slot(*hands_of(known)) == slot
+        if slot in SLOTS[:4]:
+            return True
+        earlier = {s: p.seen for s, p in self._places.items() if SLOTS.index(s) < SLOTS.index(slot)}
+        known = {one: seen.card for one, seen in earlier.items() if seen.card}
+        if len(known) < len(earlier):
+            return all(seen.face == "up" for seen in earlier.values())
+        return next_slot(*hands_of(known)) == slot
 
     def _note_overtaking(self) -> None:
         """A hand with one card, when the other has gone on, may have one that was never seen."""

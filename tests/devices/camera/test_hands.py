@@ -104,6 +104,11 @@ def test_a_third_card_gives_up_a_place_that_the_tableau_did_not_call_for():
     assert show(hands, f"{stands} 9S@6.4") == ["p1=4S b1=2H p2=3D b2=AC b3=9S"]
 
 
+def test_a_squeezed_third_card_may_come_back_by_way_of_the_other_hand():
+    hands = table(COUP, f"{COUP} #@1-", COUP, f"{COUP} 9S@7-")
+    assert show(hands, f"{COUP} 9S@1-") == ["p1=AS b1=2H p2=3D b2=AC p3=9S"]
+
+
 @pytest.mark.parametrize("cover", ["bare", "hidden"])
 def test_a_card_pushed_over_the_line_is_not_the_other_hands_third(cover):
     hands = table(COUP)
