@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from controller.devices.camera.layout import CARD_ASPECT, Point
 from controller.devices.camera.reading import Finding
-from controller.devices.camera.reading.index import pitch
 from controller.game.cards import Card
 
 AGREEING_FRAMES = 3
@@ -26,7 +25,10 @@ SAME_CARD = 0.16  # between the centres that two of its indices point to
 MOST_DRIFT = 0.03  # of an index between two frames, for the card to be still
 LEAST_ON_PAPER = 0.8
 
-_ACROSS_AND_DOWN = np.array([(x, y) for x in np.linspace(-1, 1, 5) for y in np.linspace(-1, 1, 7)])
+# Where a card has paper, across and down from its centre.
+_SPOTS = np.array(
+    [(x, y) for x in np.linspace(-0.3, 0.3, 5) for y in np.linspace(-0.42, 0.42, 7)]
+).T
 
 
 @dataclass
@@ -93,23 +95,26 @@ def locate(found: Finding, origin: Point, length: float, things: MatLike, scale:
 
     `found` was read in a window at `origin`; `things` masks all but felt, at `scale`.
     """
-    options = []
-    for corner in found.corners:
-        axes, index = corner.pose[:, :2] / pitch(corner.pose) * length, corner.pose[:, 2] + origin
-        for side, chance in ((1, corner.look.on_left), (-1, 1 - corner.look.on_left)):
-            centre = index + axes @ (side * TO_CENTRE[0], TO_CENTRE[1])
-            spots = (centre + (_ACROSS_AND_DOWN * (0.3, 0.42)) @ axes.T) * scale
-            x, y = spots.astype(int).clip(0, np.subtract(things.shape[::-1], 1)).T
-            options.append((centre, axes[:, 1] / length, things[y, x].mean() / 255, chance))
-    centres = np.array([option[0] for option in options])
+    poses = np.array([corner.pose for corner in found.corners])
+    indices = poses[:, :, 2] + origin
+    # A row for each index as a left corner, and another for it as a right one.
+    units = (poses[:, :, :2] / np.hypot(*poses[:, :, 1].T)[:, None, None]).repeat(2, axis=0)
+    inwards = np.tile([TO_CENTRE, (-TO_CENTRE[0], TO_CENTRE[1])], (len(poses), 1))
+    centres = indices.repeat(2, axis=0) + length * (units @ inwards[..., None])[..., 0]
+    chances = np.ravel([(one.look.on_left, 1 - one.look.on_left) for one in found.corners])
+    spots = ((centres[..., None] + length * units @ _SPOTS) * scale).astype(int)
+    on_paper = (
+        things[
+            spots[:, 1].clip(0, things.shape[0] - 1), spots[:, 0].clip(0, things.shape[1] - 1)
+        ].mean(axis=1)
+        / 255
+    )
     agree = np.linalg.norm(centres[:, None] - centres, axis=2) < SAME_CARD * length
-    merits = agree @ [0.5 + chance for *_, chance in options] + [4 * one[2] for one in options]
-    best = int(np.argmax(merits))
+    best = int(np.argmax(agree @ (0.5 + chances) + 4 * on_paper))
     x, y = centres[agree[best]].mean(axis=0).tolist()
-    _, (down_x, down_y), on_paper, _ = options[best]
-    indices = np.array([corner.pose[:, 2] + origin for corner in found.corners])
+    down_x, down_y = units[best, :, 1].tolist()
     named = {found.card} if found.card else set()
-    return Face(indices, (x, y), (float(down_x), float(down_y)), float(on_paper), [found], named)
+    return Face(indices, (x, y), (down_x, down_y), float(on_paper[best]), [found], named)
 
 
 def distinct(faces: list[Face], length: float) -> list[Face]:

@@ -56,8 +56,8 @@ def group(sightings: list[Sighting], card_length: float | None = None) -> list[C
 
 
 def centre(corners: Corners) -> Floats:
-    weights = [one.look.legible + 0.01 for one in corners]
-    return np.asarray(np.average([one.card_centre for one in corners], axis=0, weights=weights))
+    weights = np.array([one.look.legible + 0.01 for one in corners])
+    return np.asarray(weights @ [one.card_centre for one in corners] / weights.sum())
 
 
 def _cosine(a: Sighting, b: Sighting) -> float:

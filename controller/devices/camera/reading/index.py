@@ -5,6 +5,7 @@ midway between rank and suit, x to the right and y down the card. Its unit is th
 distance from the middle of the rank to the middle of the suit.
 """
 
+import math
 from typing import Any
 
 import cv2
@@ -28,7 +29,7 @@ def upright_pose(x: float, y: float, down_x: float, down_y: float) -> Pose:
 
 
 def pitch(pose: Pose) -> float:
-    return float(np.hypot(pose[0, 1], pose[1, 1]))
+    return math.hypot(pose[0, 1], pose[1, 1])
 
 
 def moved(pose: Pose, change: Floats) -> Pose:
@@ -58,7 +59,7 @@ class Pyramid:
         return self._levels[halvings]
 
     def patch(self, pose: Pose) -> Picture:
-        halvings = max(0, int(np.ceil(np.log2(pitch(pose) / _FINEST_PITCH))))
+        halvings = max(0, math.ceil(math.log2(pitch(pose) / _FINEST_PITCH)))
         shrink = 0.5**halvings
         warp = pose @ _FROM_PATCH * shrink
         warp[:, 2] += (shrink - 1) / 2

@@ -1,5 +1,6 @@
 """Runs the two networks. The finder says where indices lie; the classifier reads each one."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -69,24 +70,22 @@ class Finder:
         found = []
         for row, column in np.argwhere(grid[0] > np.log(least / (1 - least))):
             logit, right, down, down_x, down_y, log_pitch = grid[:, row, column].tolist()
-            stretch = USUAL_PITCH * np.exp(log_pitch) / (np.hypot(down_x, down_y) + 1e-9)
+            stretch = USUAL_PITCH * math.exp(log_pitch) / (math.hypot(down_x, down_y) + 1e-9)
             x, y = (column + right) * CELL + CELL_ORIGIN, (row + down) * CELL + CELL_ORIGIN
             pose = upright_pose(x, y, down_x * stretch, down_y * stretch)
-            found.append((float(1 / (1 + np.exp(-logit))), pose))
+            found.append((1 / (1 + math.exp(-logit)), pose))
         found.sort(key=lambda one: -one[0])
         return [found[at] for at in distinct([pose for _, pose in found])]
 
 
 def distinct(poses: Sequence[Pose]) -> list[int]:
     """Which poses to keep, so that none lies on an earlier one."""
-    middles = np.array([pose[:, 2] for pose in poses])
-    free = np.ones(len(poses), bool)
-    kept = []
+    kept: dict[int, tuple[list[float], float]] = {}
     for at, pose in enumerate(poses):
-        if free[at]:
-            kept.append(at)
-            free &= np.hypot(*(middles - middles[at]).T) > 0.65 * pitch(pose)
-    return kept
+        middle = pose[:, 2].tolist()
+        if all(math.dist(middle, other) > reach for other, reach in kept.values()):
+            kept[at] = middle, 0.65 * pitch(pose)
+    return list(kept)
 
 
 @dataclass(frozen=True)

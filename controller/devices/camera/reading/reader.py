@@ -115,7 +115,10 @@ class Reader:
         return _doubt_the_unlit(_counted_once(cards, card_length))
 
     def _judge(self, pyramid: Pyramid, corners: Corners) -> _Seen:
-        likenesses = [self.deck.likeness(pyramid.patch(one.pose)) for one in corners]
+        enrolled = bool(self.deck.known)
+        likenesses = [
+            self.deck.likeness(pyramid.patch(one.pose)) if enrolled else None for one in corners
+        ]
         looks = [[one.look] for one in corners]
         chances = np.array(list(map(verdict.corner_chances, looks, likenesses)))
         if not verdict.is_plain(chances):
@@ -124,10 +127,12 @@ class Reader:
                 for one in corners
             ]
             chances = np.array(list(map(verdict.corner_chances, looks, likenesses)))
-        doubted = verdict.sure_card(chances) is None and verdict.is_black_with_pips(chances)
+        card = verdict.sure_card(chances)
+        doubted = card is None and verdict.is_black_with_pips(chances)
         if doubted and (suit := pips.black_suit(pyramid, corners)):
             chances = verdict.with_pips(chances, suit)
-        return _Seen(corners, chances, verdict.sure_card(chances))
+            card = verdict.sure_card(chances)
+        return _Seen(corners, chances, card)
 
 
 def _is_a_card(corners: Corners) -> bool:

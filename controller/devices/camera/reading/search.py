@@ -92,6 +92,8 @@ def _centred(
     found = list(known)
     poses = [pose for _, pose in sorted(candidates, key=lambda one: -one[0])]
     for number in range(1, _MOST_LOOKS + 1):
+        if not poses:
+            break
         clear = [one.pose for one in found if one.look.legible > 0.9]
         fresh = [poses[at - len(clear)] for at in distinct(clear + poses) if at >= len(clear)]
         cuts = [(pose, pyramid.patch(pose)) for pose in fresh]

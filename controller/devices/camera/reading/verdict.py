@@ -22,15 +22,19 @@ _MOST_SWAY = 4.0
 _PIP_ODDS = 200  # enough to settle a doubt, and too little to overturn a clear index
 
 
-def corner_chances(looks: list[Look], likeness: tuple[Floats, Floats]) -> Floats:
+def corner_chances(looks: list[Look], likeness: tuple[Floats, Floats] | None) -> Floats:
     """The classifier's view of one corner, swayed by its likeness to the enrolled deck."""
     ranks = _pooled([look.ranks for look in looks])
     suits = _pooled([look.suits for look in looks])
-    return np.outer(_swayed(suits, likeness[1]), _swayed(ranks, likeness[0])[: len(RANKS)]).ravel()
+    if likeness:
+        ranks, suits = _swayed(ranks, likeness[0]), _swayed(suits, likeness[1])
+    return np.outer(suits, ranks[: len(RANKS)]).ravel()
 
 
 def _pooled(chances: list[Floats]) -> Floats:
     """The geometric mean: one poor cut, which can only say "unreadable", does not decide."""
+    if len(chances) == 1:
+        return chances[0]
     odds = np.prod(chances, axis=0) ** (1 / len(chances)) + 1e-12
     return np.asarray(odds / odds.sum())
 
