@@ -52,6 +52,7 @@ class Dealer:
         self._random = Random()
         self._is_due: Callable[[], bool] | None = None  # while a card waits for the visitor
         self._asked_to_draw = False
+        self._is_dealt = False  # every card is down, and the coup has not ended
         self._kept = False  # an extra card, to open the next coup
         self._dealt = self._shoe = 0
 
@@ -62,6 +63,13 @@ class Dealer:
     @property
     def paused(self) -> bool:
         return bool(self.table) and self.table["prompt"]["say"] == "say.paused"
+
+    @property
+    def unheard(self) -> bool:
+        """The coup waits for cards that the table missed, and that no camera will read."""
+        if not self._is_dealt or self._camera or self.striking:
+            return False
+        return len(self.table["player"]) + len(self.table["banker"]) < len(self.felt)
 
     def draw(self) -> None:
         """Does nothing unless a card is due now, so that no press is kept for later."""
@@ -211,7 +219,7 @@ class Dealer:
             return list(self.table[slot.split("_")[0]][2:])
 
         def is_missing() -> bool:
-            return bool(self.table["prompt"]["say"] == "say.missing-card")
+            return bool(self.table["phase"] == "held" and self.table["prompt"]["slot"] == slot)
 
         if self.striking == "wrong-hand" and slot not in self.felt:
             await _until(lambda: has_ended() or shown() == [card])
@@ -224,8 +232,12 @@ class Dealer:
             is_missing, has_ended, unasked=False
         ):
             self._lay(slot, card)
-            self._send(Beat(0, m.Drawn("player_1", card)))  # the shoe takes it for the next coup's
+            # After an outage the table cannot tell this from a new coup, so the shoe says nothing.
+            if self.table["prompt"]["say"] == "say.missing-card":
+                self._send(Beat(0, m.Drawn("player_1", card)))  # it takes it for the next coup's
+        self._is_dealt = True
         await _until(has_ended)
+        self._is_dealt = False
         if self.striking in ("missing-card", "too-few-cards"):
             self._send(Beat(0, m.StandingBy()))  # it is in mid-coup, so reset it
         await self._rest(RESULT_SECONDS)

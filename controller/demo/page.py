@@ -17,6 +17,17 @@ if TYPE_CHECKING:
     from controller.rehearsal.simulator.camera.live import SimulatedCamera
 
 STATIC = Path(__file__).parent / "static"
+SHOWN = (
+    "by_hand",
+    "may_draw",
+    "paused",
+    "unheard",
+    "mishap",
+    "striking",
+    "plugged",
+    "note",
+    "felt",
+)
 
 
 class Wish(BaseModel):
@@ -30,9 +41,8 @@ def demo_app(
     dealer: Dealer, camera: "SimulatedCamera | None", pages: Mapping[str, str]
 ) -> web.Application:
     async def show(_: web.Request) -> web.Response:
-        shown = ("by_hand", "may_draw", "paused", "mishap", "striking", "plugged", "note", "felt")
         return web.json_response(
-            {name: getattr(dealer, name) for name in shown}
+            {name: getattr(dealer, name) for name in SHOWN}
             | {"mishaps": {name: MISHAPS[name]._asdict() for name in dealer.mishaps}}
             | {"pages": pages, "camera": camera is not None}
         )

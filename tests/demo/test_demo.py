@@ -54,6 +54,22 @@ def test_a_mishap_waits_for_the_scanner_and_keeps_it_plugged_in(tmp_path, open_p
 
 
 @pytest.mark.long
+def test_a_coup_dealt_unheard_is_keyed_in_and_a_missing_card_can_follow(tmp_path, open_page):  # noqa: F811
+    with demo(tmp_path, "--by-hand", "--no-camera", "--speed", "20") as (url, listener):
+        page = open_page(url, SIZE)
+        expect(page.locator("#draw")).to_be_enabled(timeout=30_000)
+        page.locator("#plug").click()
+        page.get_by_role("button", name="Deals itself").click()
+        expect(page.locator("#note")).to_contain_text("has missed some", timeout=30_000)
+        page.get_by_role("button", name="By hand").click()
+        visitor = Visitor(page, listener)
+        visitor.follows_the_console(lambda: listener.events("result"))
+        page.locator("#plug").click()
+        expect(page.frame_locator("#console").locator(".device.ailing")).to_have_count(0)
+        visitor.suffers("missing-card", reported="unreadable-card")
+
+
+@pytest.mark.long
 def test_following_the_console_settles_each_mishap(tmp_path, open_page):  # noqa: F811
     with demo(tmp_path, "--by-hand", "--no-camera", "--speed", "20") as (url, listener):
         page = open_page(url, SIZE)

@@ -75,7 +75,7 @@ class Visitor:
         self.console = page.frame_locator("#console")
         self._pressed_at = 0
 
-    def suffers(self, name):
+    def suffers(self, name, reported=None):
         """Checks that the coup ends as it should. Gives the large words of each press."""
         mishap, note = MISHAPS[name], self.page.locator("#note")
         button = self.page.locator(f'#mishaps [value="{name}"]')
@@ -83,16 +83,23 @@ class Visitor:
         earlier = len(self.listener.events())
         button.click()
         expect(note).to_contain_text(mishap.then)
-        obeyed, deadline = [], time.monotonic() + PATIENCE_SECONDS
-        while mishap.then in note.text_content():
-            assert time.monotonic() < deadline, (name, obeyed, self._words())
-            with suppress(NotInTime):  # the screen moved on before the press
-                obeyed += self._next_step(hurried=name != "early-card")
+        obeyed = self.follows_the_console(
+            lambda: mishap.then not in note.text_content(), hurried=name != "early-card"
+        )
 
         wait_for(lambda: self._has_ended_rightly(name, earlier), f"the true ending of {name}")
         events = self.listener.events()[earlier:]
         reasons = [event["reason"] for event in events if event["type"] == "irregularity"]
-        assert REPORTED[name] in reasons if name in REPORTED else not reasons, (name, reasons)
+        reported = reported or REPORTED.get(name)
+        assert reported in reasons if reported else not reasons, (name, reasons)
+        return obeyed
+
+    def follows_the_console(self, until, *, hurried=True):
+        obeyed, deadline = [], time.monotonic() + PATIENCE_SECONDS
+        while not until():
+            assert time.monotonic() < deadline, (obeyed, self._words())
+            with suppress(NotInTime):  # the screen moved on before the press
+                obeyed += self._next_step(hurried=hurried)
         return obeyed
 
     def _has_ended_rightly(self, name, earlier):
@@ -132,9 +139,9 @@ class Visitor:
         return []
 
     def _key_in(self):
-        words, marked = self._words(), self.console.locator(".slot.marked")
-        hand, place = marked.get_attribute("data-slot", timeout=500).split("_")
-        for rank, suit in self._dealt(hand)[int(place) - 1 :][:1]:
+        words, title = self._words(), self.console.locator("#keying h2").text_content(timeout=500)
+        hand, place = re.match(r"(\w+)'s (\w+)", title.lower()).groups()
+        for rank, suit in self._dealt(hand)[("first", "second", "third").index(place) :][:1]:
             self._press(f'#keying [data-name="rank-{rank}"]')
             self._press(f'#keying [data-name="suit-{suit}"]')
             return [words]

@@ -9,6 +9,7 @@ import { byId, el, fill, pause, redraw } from "/static/common/dom.js";
  * @property {boolean} by_hand
  * @property {boolean} may_draw
  * @property {boolean} paused
+ * @property {boolean} unheard
  * @property {boolean} plugged
  * @property {boolean} camera
  * @property {string} note
@@ -65,9 +66,14 @@ function show(dealer) {
  * What is going on, and what to do next.
  * @param {Dealer} dealer
  */
-function explain({ note, mishap, striking, mishaps, paused, plugged, camera, by_hand: byHand }) {
+function explain(dealer) {
+  const { note, mishap, striking, mishaps, paused, unheard, plugged, camera } = dealer;
   if (paused) return ["The table is paused.", "Press Resume on the console."];
   if (striking) return [`This coup: ${mishaps[striking].does}`, mishaps[striking].then];
+  if (unheard) {
+    const then = "Key them in on the console. If it shows no keys, press Menu, then Key in a card.";
+    return ["The table has missed some of the cards really dealt.", then];
+  }
   if (mishap && !plugged && !note)
     return ["The mishap needs the scanner, which is unplugged.", "Press Plug it back in."];
   if (mishap) return [`Next coup: ${mishaps[mishap].does}`, mishaps[mishap].then];
@@ -76,7 +82,8 @@ function explain({ note, mishap, striking, mishaps, paused, plugged, camera, by_
     const then = camera ? "The camera reads the cards." : "Key in each card on the console.";
     return ["The scanner is unplugged.", then];
   }
-  if (byHand) return ["You are dealing.", "When the console asks for a card, press Draw a card."];
+  if (dealer.by_hand)
+    return ["You are dealing.", "When the console asks for a card, press Draw a card."];
   return [
     "The real program is running this table, with a simulated dealer.",
     "Try a bet on the betting terminal, or choose a mishap below.",
