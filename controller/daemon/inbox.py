@@ -39,14 +39,15 @@ class Inbox:
         self._room = threading.Condition(self._lock)
         self._stalls = Stalls()
         self.scanner_has_unread: Callable[[], bool] = lambda: False
-        self._held: list[Bet] = []
+        self._held: list[Arrival] = []
         self._held_since_ms = 0
 
     def put(self, arrival: Arrival) -> None:
-        # Threads wake in any order, so a slip waits for any card that is already in the port.
-        waits = isinstance(arrival, Bet) and self.scanner_has_unread()
+        # Threads wake in any order, so a slip or a press waits for any card that is in the port.
+        by_a_person = isinstance(arrival, Bet | Action)
+        waits = by_a_person and self.scanner_has_unread()
         with self._lock:
-            if isinstance(arrival, Bet) and (waits or self._held):
+            if by_a_person and (waits or self._held):
                 if not self._held:
                     self._held_since_ms = self.now().steady_ms
                 self._held.append(arrival)
@@ -66,11 +67,11 @@ class Inbox:
             if stalled := self._stalls.glance(moment.steady_ms):
                 self._queue.put((stalled, moment))
 
-    def holds_slips(self) -> bool:
+    def holds_back(self) -> bool:
         return bool(self._held)
 
-    def release_slips(self) -> None:
-        """Once the port is read. If it never is, the table is told, and so refuses them."""
+    def release(self) -> None:
+        """Once the port is read. If it never is, the table is told, and so refuses the slips."""
         if not (count := len(self._held)):
             return
         unread = self.scanner_has_unread()
@@ -79,8 +80,8 @@ class Inbox:
                 if self.now().steady_ms - self._held_since_ms <= FROZEN_MS:
                     return
                 self._stamp(Stalled(self._held_since_ms))
-            for slip in self._held[:count]:
-                self._stamp(slip)
+            for arrival in self._held[:count]:
+                self._stamp(arrival)
             del self._held[:count]
             self._held_since_ms = self.now().steady_ms
 

@@ -21,13 +21,13 @@ class Pacer:
 
     def wait_ms(self) -> int:
         """How long to wait for an arrival."""
-        if self._inbox.holds_slips():
+        if self._inbox.holds_back():
             return RECHECK_MS
         return max(0, min(self._next_tick_ms(), self._beat_ms) - self._inbox.now().steady_ms)
 
     def batch(self, taken: list[tuple[Arrival, Moment]]) -> list[tuple[Arrival, Moment]]:
         """What the engine is to handle next, in one commit."""
-        self._inbox.release_slips()
+        self._inbox.release()
         now_ms = self._inbox.now().steady_ms
         if now_ms >= self._next_tick_ms():
             self._tick_ms = _next_beat(now_ms)

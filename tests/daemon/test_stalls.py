@@ -7,7 +7,7 @@ import pytest
 from controller.daemon.inbox import READ_AHEAD_BYTES, Inbox
 from controller.daemon.pacing import Pacer
 from controller.daemon.stalls import FROZEN_MS, GLANCE_MS, SLOW_MS
-from controller.table.inputs import Bet, Moment, Stalled, Tick
+from controller.table.inputs import Action, Bet, Moment, Stalled, Tick
 
 SLIP = Bet("a", 1, 1, 1, 1, {"player": 100})
 
@@ -82,13 +82,14 @@ def test_a_freeze_is_told_first_and_once_whichever_thread_wakes(loop, first):
     assert loop.heard() == [(Stalled(0), 1000), *[(SLIP, 1000)] * 300]
 
 
-def test_a_slip_waits_for_a_card_that_is_in_the_port(loop):
+@pytest.mark.parametrize("given", [SLIP, Action("end-burn")])
+def test_a_slip_or_a_press_waits_for_a_card_that_is_in_the_port(loop, given):
     port = [b"card"]
     loop.inbox.scanner_has_unread = lambda: bool(port)
-    loop.inbox.put(SLIP)
+    loop.inbox.put(given)
     assert loop.heard() == []
     loop.inbox.put_bytes(port.pop())
-    assert loop.heard() == [(b"card", 0), (SLIP, 0)]
+    assert loop.heard() == [(b"card", 0), (given, 0)]
 
 
 def test_a_port_that_is_never_emptied_counts_as_a_stall(loop):
