@@ -41,7 +41,7 @@ class Dealer:
     ) -> None:
         self.by_hand = by_hand
         self.mishaps = [name for name in MISHAPS if camera or name not in NEED_THE_CAMERA]
-        self.mishap: str | None = None  # for the next coup
+        self.mishap: str | None = None  # for a later coup
         self.striking: str | None = None  # in this one
         self.plugged = True
         self.note = ""
@@ -53,6 +53,7 @@ class Dealer:
         self._is_due: Callable[[], bool] | None = None  # while a card waits for the visitor
         self._asked_to_draw = False
         self._is_dealt = False  # every card is down, and the coup has not ended
+        self._outage = False  # since the last coup began
         self._kept = False  # an extra card, to open the next coup
         self._dealt = self._shoe = 0
 
@@ -78,7 +79,7 @@ class Dealer:
     def plug(self, plugged: bool) -> None:
         """The cable stays in during a mishap, which the table would otherwise never hear of."""
         if plugged != self.plugged and (plugged or not self.striking):
-            self.plugged = plugged
+            self.plugged, self._outage = plugged, True
             self._port.plug() if plugged else self._port.unplug()
 
     async def run(self) -> None:
@@ -142,7 +143,7 @@ class Dealer:
         return True
 
     def _draws_early(self) -> bool:
-        wanted = self.mishap == "early-card" and self._is_heard() and not self._kept
+        wanted = self.mishap == "early-card" and not (self._outage or self._kept)
         return wanted and self.table["phase"] == "betting"
 
     def _is_heard(self) -> bool:
@@ -183,6 +184,9 @@ class Dealer:
                     self.note = "The scanner is unplugged in mid-coup: the camera takes over."
                     self.plug(False)
                 self._lay(message.slot, coup.laid.get(message.slot) or _last_card(coup))
+            elif isinstance(message, m.Started) and self._camera:
+                # At any speed: a card that the camera reports after the void opens the next coup.
+                await asyncio.sleep(2 * CARD_SECONDS)
             elif isinstance(message, m.Cleared | m.Started):
                 await self._rest(2 * CARD_SECONDS)
             self._send(beat)
@@ -192,9 +196,13 @@ class Dealer:
             self.note = ""
 
     def _next_coup(self, shoe: Shoe) -> tuple[Coup, list[Beat]]:
-        """For a mishap, a later coup is dealt first if it cannot happen in this one."""
+        """For a mishap, a later coup is dealt first if it cannot happen in this one.
+
+        It waits for a coup after an outage, which would change what the console asks for.
+        """
         mishap = self.mishap
-        possible = self._draws_early() if mishap == "early-card" else self._is_heard()
+        possible = self._draws_early() if mishap == "early-card" else not self._outage
+        self._outage = not self._is_heard()
         if mishap and mishap != "too-few-cards" and possible and not self.striking:
             for coup in shoe.coups[:-2]:  # the cut card must stay near the end
                 deal = Deal(coup, "as-drawn", shoe.spare, True, self._random)
@@ -219,7 +227,7 @@ class Dealer:
             return list(self.table[slot.split("_")[0]][2:])
 
         def is_missing() -> bool:
-            return bool(self.table["phase"] == "held" and self.table["prompt"]["slot"] == slot)
+            return bool(self.table["prompt"]["say"] == "say.missing-card")
 
         if self.striking == "wrong-hand" and slot not in self.felt:
             await _until(lambda: has_ended() or shown() == [card])
@@ -232,9 +240,7 @@ class Dealer:
             is_missing, has_ended, unasked=False
         ):
             self._lay(slot, card)
-            # After an outage the table cannot tell this from a new coup, so the shoe says nothing.
-            if self.table["prompt"]["say"] == "say.missing-card":
-                self._send(Beat(0, m.Drawn("player_1", card)))  # it takes it for the next coup's
+            self._send(Beat(0, m.Drawn("player_1", card)))  # the shoe takes it for the next coup's
         self._is_dealt = True
         await _until(has_ended)
         self._is_dealt = False

@@ -35,26 +35,24 @@ def test_the_camera_takes_over_and_catches_a_misread_card(tmp_path, open_page): 
 
 
 def test_a_mishap_waits_for_the_scanner_and_keeps_it_plugged_in(tmp_path, open_page):  # noqa: F811
-    with demo(tmp_path, "--by-hand", "--no-camera", "--speed", "20") as (url, _):
+    with demo(tmp_path, "--by-hand", "--no-camera", "--speed", "20") as (url, listener):
         page = open_page(url, (1280, 800))
         draw, plug, note = (page.locator(part) for part in ("#draw", "#plug", "#note"))
-        say = page.frame_locator("#console").locator("#say")
         expect(draw).to_be_enabled(timeout=30_000)
         plug.click()
-        page.locator('[value="restart"]').click()
+        page.locator('[value="wrong-verdict"]').click()
         expect(note).to_contain_text("Press Plug it back in")
         expect(page.locator("#console")).to_be_focused()
 
         plug.click()
-        expect(say).to_have_text("Card to Player", timeout=30_000)
-        draw.click()
-        expect(note).to_contain_text("This coup")
+        Visitor(page, listener).follows_the_console(lambda: "This coup" in note.text_content())
+        assert len(listener.events("result")) == 1
         expect(plug).to_be_disabled()
         assert page.request.post(url + "dealer", data={"plugged": False}).json()["plugged"]
 
 
 @pytest.mark.long
-def test_a_coup_dealt_unheard_is_keyed_in_and_a_missing_card_can_follow(tmp_path, open_page):  # noqa: F811
+def test_a_coup_dealt_unheard_is_keyed_in_and_a_mishap_can_follow(tmp_path, open_page):  # noqa: F811
     with demo(tmp_path, "--by-hand", "--no-camera", "--speed", "20") as (url, listener):
         page = open_page(url, SIZE)
         expect(page.locator("#draw")).to_be_enabled(timeout=30_000)
@@ -66,7 +64,7 @@ def test_a_coup_dealt_unheard_is_keyed_in_and_a_missing_card_can_follow(tmp_path
         visitor.follows_the_console(lambda: listener.events("result"))
         page.locator("#plug").click()
         expect(page.frame_locator("#console").locator(".device.ailing")).to_have_count(0)
-        visitor.suffers("missing-card", reported="unreadable-card")
+        visitor.suffers("wrong-hand")
 
 
 @pytest.mark.long

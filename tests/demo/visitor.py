@@ -75,7 +75,7 @@ class Visitor:
         self.console = page.frame_locator("#console")
         self._pressed_at = 0
 
-    def suffers(self, name, reported=None):
+    def suffers(self, name):
         """Checks that the coup ends as it should. Gives the large words of each press."""
         mishap, note = MISHAPS[name], self.page.locator("#note")
         button = self.page.locator(f'#mishaps [value="{name}"]')
@@ -90,8 +90,7 @@ class Visitor:
         wait_for(lambda: self._has_ended_rightly(name, earlier), f"the true ending of {name}")
         events = self.listener.events()[earlier:]
         reasons = [event["reason"] for event in events if event["type"] == "irregularity"]
-        reported = reported or REPORTED.get(name)
-        assert reported in reasons if reported else not reasons, (name, reasons)
+        assert REPORTED[name] in reasons if name in REPORTED else not reasons, (name, reasons)
         return obeyed
 
     def follows_the_console(self, until, *, hurried=True):

@@ -13,7 +13,7 @@ import { byId, el, fill, pause, redraw } from "/static/common/dom.js";
  * @property {boolean} plugged
  * @property {boolean} camera
  * @property {string} note
- * @property {string | null} mishap For the next coup.
+ * @property {string | null} mishap For a later coup.
  * @property {string | null} striking In this one.
  * @property {Record<string, { title: string, does: string, then: string }>} mishaps
  * @property {Record<string, string>} felt
@@ -76,7 +76,7 @@ function explain(dealer) {
   }
   if (mishap && !plugged && !note)
     return ["The mishap needs the scanner, which is unplugged.", "Press Plug it back in."];
-  if (mishap) return [`Next coup: ${mishaps[mishap].does}`, mishaps[mishap].then];
+  if (mishap) return [`Coming soon: ${mishaps[mishap].does}`, mishaps[mishap].then];
   if (note) return [note, ""];
   if (!plugged) {
     const then = camera ? "The camera reads the cards." : "Key in each card on the console.";

@@ -14,7 +14,7 @@ export const byName = new Intl.Collator("en", { numeric: true }).compare;
 export const live = { linked: false, trouble: "Connecting", tables: new Map() };
 
 /** @param {{ tables: Record<string, TableView> }} news */
-export function absorb({ tables, ...overall }) {
+function absorb({ tables, ...overall }) {
   Object.assign(live, overall);
   for (const [name, table] of Object.entries(tables)) {
     live.tables.set(name, { ...table, name, closes: closingTime(table.seconds_left) });
