@@ -157,11 +157,12 @@ class View:
         return self._frame[filled(self._frame.shape, self._outline(seen, -0.02)) > 0]
 
     def _has_blot(self, box: Picture) -> bool:
-        """Something of a card's size and shape that is not seen as one, as through a smear."""
+        """Something with a face's size, shape and paper that is not seen as one: a smeared card."""
         return share(self._obstructed, box) > BLOTTED and any(
             is_card_shaped(outline)
             and 0.7 < cv2.contourArea(outline) / CARD_AREA < 1.6
             and share(filled(self._shape, outline), box) > BLOTTED
+            and self._paper(outline) > MOST_PAPER_ON_BACK
             for outline in outlines(self._obstructed)
         )
 

@@ -11,6 +11,7 @@ from tests.support.shared import shared
     [
         ("four-corner", "fanned", "sway", "red"),
         ("jumbo", "resting", "flicker", "green"),
+        ("jumbo", "tucked", "tilt", "blue"),  # backs that are hard to see raise no alarm
     ],
 )
 @pytest.mark.long
