@@ -16,7 +16,7 @@ def correct(turn: Turn, correction: Correct) -> None:
     if not correction.supervisor:
         turn.emit(Declined("supervisor", "a correction needs a supervisor"))
     elif past is None and correction.cut_off:
-        turn.emit(Declined("invalid", "that coup went with a lost tail; see `tableside slips`"))
+        turn.emit(Declined("invalid", "that coup was lost from the journal; see `tableside slips`"))
     elif past is None:
         turn.emit(Declined("invalid", "the journal has no such finished coup"))
     elif correction.revision not in (None, past.corrections + 1):

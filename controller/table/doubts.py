@@ -49,7 +49,7 @@ DOUBLE_READ = Cause("double-read", "double-read", "no",
     "the reader fired twice on one card; it counts once")
 SCANNER_ERROR = Cause("scanner-error", "scanner-error", "no",
     "the scanner reported an error or a warning")
-FRAMES_LOST = Cause("frames-lost", "lost-frames", "no", "some of the scanner's frames were lost")
+FRAMES_LOST = Cause("frames-lost", "lost-frames", "no", "some of the scanner's messages were lost")
 BLIND = Cause("blind", "blind", "no", "the table lost sight of the cards in mid-coup")
 THIRD_AFTER_GAP = Cause("third-after-gap", None, "no",
     "Banker's third card is the first after a gap, so Player's may have been missed")
@@ -76,13 +76,13 @@ MAY_BE_NO_CARD = Cause("may-be-no-card", None, "end",
     "a card was keyed for a plain reader's failed read, which may have been noise or a second try",
     lasts=False, why="doubt.checked-early")
 FIRST_CARD_KEYED = Cause("first-card-keyed", "first-card-missed", "end",
-    "the first card was keyed past a working device, and may have been out during betting",
+    "no working device saw the first card, so it may have been out during betting",
     "supervisor-if-slips", slips_back=True, lasts=False, why="doubt.unasked")
 OVERRULED = Cause("overruled", "scanner-conflict", "end",
     "the dealer's card differs from a device's in a way that can change a payout",
     "supervisor", lasts=False, why="doubt.overruled")
 REMOVED = Cause("removed", "scanner-conflict", "end",
-    "the dealer took a card out of the coup against a device's word",
+    "the dealer removed a card that a device had reported",
     "supervisor", why="doubt.overruled")
 SLIPS_OUTLIVED = Cause("slips-outlived", "blind", "end",
     "the slips' coup may be over: a spare took over late, or cards were cleared away unread",
@@ -97,20 +97,20 @@ STRAYS = Cause("strays", "overdraw", "now", "several extra cards were read, and 
 NO_VERDICT = Cause("no-verdict", "no-verdict", "now", "the scanner's verdict never arrived",
     camera_clears=True)
 SPLICED = Cause("spliced", "lost-frames", "now",
-    "the frames heard may come from more than one coup", camera_clears=True)
+    "the scanner's messages may be from more than one coup", camera_clears=True)
 COUP_UNHEARD = Cause("coup-unheard", "lost-frames", "now",
-    "the coup that the slips were for may have gone by unheard")
+    "the coup that the slips were for may have been dealt with no report from the scanner")
 GARBLED = Cause("garbled", "lost-frames", "now",
     "a message arrived damaged, so a card may have been missed")
 ALARM = Cause("alarm", "scanner-error", "now", "the reader raised an alarm, which may hide a card")
 SHORT_GAP = Cause("short-gap", "blind", "now",
-    "the table was blind, and a plain reader cannot show what was missed", camera_clears=True)
+    "the table could not see, and a plain reader cannot show what was missed", camera_clears=True)
 LONG_GAP = Cause("long-gap", "blind", "now",
-    "the table was blind for long enough to miss a whole coup")
+    "the table could not see for long enough to miss a whole coup")
 UNSEEN_DEAL = Cause("unseen-deal", "blind", "now",
     "cards are down that the table did not see dealt")
 MISTIMED = Cause("mistimed", "blind", "now",
-    "cards had been kept waiting, so one may have been placed or set aside wrongly",
+    "the scanner's messages were delayed, so a card may have been placed or set aside wrongly",
     camera_clears=True)
 STALE = Cause("stale", "blind", "now",
     "cards came as the link returned, so they may be those of an earlier coup")
@@ -143,7 +143,7 @@ BROKEN = Cause("broken", "procedure-error", "cards",
 UNFINISHED = Cause("unfinished", "unfinished-coup", "void",
     "a new coup began before this one had a result", flagged=True)
 MISSED_COUP = Cause("missed-coup", "missed-coup", "void",
-    "the scanner gave a verdict on a coup that went unheard", flagged=True)
+    "the scanner gave a verdict on a coup whose cards it never reported", flagged=True)
 RESTARTED = Cause("restarted", "scanner-restarted", "void", "the scanner restarted in mid-coup")
 ABORTED = Cause("aborted", "scanner-error", "void", "the coup was aborted on the scanner")
 # fmt: on

@@ -84,7 +84,7 @@ def end_coup(turn: Turn, ending: Result | Void) -> None:
     if cards and state.rules.camera:
         if state.sight.felt == "occupied" or not state.watching:
             turn.sight(felt="stale")
-        elif result:
+        elif result or not any(place.face for place in cards.values()):
             turn.sight(felt="owed")
 
 

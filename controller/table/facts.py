@@ -180,7 +180,7 @@ class Correction(Event, type="correction"):
 @dataclass(frozen=True)
 class Irregularity(Event, type="irregularity"):
     """Something was off. If `held`, the coup gets no result until it is settled. `unsent` is
-    used after a lost journal tail, for the coups that ended under numbers that cannot be sent."""
+    used after a loss of data, for the coups that ended under numbers that cannot be sent."""
 
     reason: Reason
     detail: str

@@ -90,8 +90,11 @@ def _in_coup(state: State) -> Prompt:
     cards, found, to_turn = state.coup.cards, standing(state), slots_to_turn(state)
     stops = stopping(state, found)
     # Nobody can key in a card that is still face down.
-    if stops and not (to_turn and stops[0].cause is doubts.UNREADABLE):
-        return _about(stops[0])
+    unread = stops[0].slot if stops and stops[0].cause is doubts.UNREADABLE else None
+    if stops and not (to_turn and unread):
+        # Once a later card is out, it is too late to draw this one.
+        undrawn = unread and unread not in cards and not drawn_after(state.coup, unread)
+        return _key_in(unread) if unread and undrawn else _about(stops[0])
     if state.scanner.errors and state.sight.link_up:
         return _scanner_error(state)
     if to_turn:

@@ -66,8 +66,9 @@ def lose_tail(turn: Turn, lost: TailLost) -> None:
     )
     turn.emit(carry, 1, number)
     detail = (
-        f"the journal had reached seq {lost.seq}, and has lost its tail; shoe {state.shoe.number} "
-        f"is cut off at coup {state.coup.number}, and numbers jump so that none is used twice"
+        f"the journal had reached seq {lost.seq}, and has lost its newest records; "
+        f"shoe {state.shoe.number} stops at coup {state.coup.number}, "
+        "and numbers are skipped so that none is used twice"
     )
     turn.emit(Irregularity("journal-tail-lost", detail, unsent=lost.unsent))
     turn.emit(ShoeStarted(state.rules.decks, state.phase == "burning" and not state.shoe.burnt))
@@ -76,5 +77,5 @@ def lose_tail(turn: Turn, lost: TailLost) -> None:
     if state.rules.kind.gives_verdict:
         turn.track(behind="checking")  # it may have more to say of the coup that was cut off
     if state.rules.kind.is_counted and lost.sound_record:
-        detail = "the reader's place in the coup was lost with the journal's tail"
+        detail = "the reader's place in the coup was lost with the journal's newest records"
         gap(turn, turn.now.steady_ms, doubts.SHORT_GAP, detail)

@@ -185,7 +185,7 @@ def test_the_withdrawn_table_must_follow_from_the_inputs(tmp_path, cli, change):
         table.lose_tail(sound)
     ran = cli("verify")
     assert ran.status == 0
-    assert "has lost its tail" in ran.out
+    assert "has lost its newest records" in ran.out
     sql(table.path, change)
     assert "`withdrawn` table is altered" in problem(cli)
 

@@ -192,3 +192,14 @@ def test_the_camera_checks_the_coup_after_one_that_ended_on_an_empty_felt(ending
     table.deal(SIX_CARDS)
     table.see(**felt(SIX_CARDS) | {"player_3": "7H"})
     assert table.reasons() == ["camera-disagrees"]
+
+
+def test_a_card_that_the_camera_reports_just_after_its_void_opens_no_coup():
+    table = Table(camera=True)
+    table.scan(m.Drawn("player_1", "QH"), m.Started())
+    table.see(player_1="QH")
+    assert table.state.coup.cards == {}
+    table.see()
+    table.scan(*shoe_messages(NATURAL))
+    table.see(**lay_out(NATURAL.split()))
+    assert len(table.results) == 1

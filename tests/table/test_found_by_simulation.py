@@ -247,3 +247,15 @@ def test_an_upgrade_does_not_let_the_dealer_settle_a_supervisors_doubt():
     table.give(LinkChanged(up=True))
     table.scan(*shoe_messages(NATURAL))
     assert (table.results, "confirm" in table.console["supervisor_actions"]) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("then", "why"),
+    [(m.Verdict("banker"), "why.unreported"), (m.Drawn("banker_3", "TC"), "why.unreadable-card")],
+)
+def test_a_card_that_was_never_reported_is_drawn_only_if_no_later_one_is_out(then, why):
+    table = Table()
+    table.scan(m.Lost(3), *[m.Drawn(*one) for one in lay_out(["8C", "JD", "5H", "6D"]).items()])
+    table.scan(then)
+    prompt = table.view["prompt"]
+    assert (prompt["slot"], prompt["why"]) == ("player_3", why)

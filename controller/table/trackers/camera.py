@@ -36,7 +36,7 @@ def look(turn: Turn, felt: Felt) -> None:
 
 
 def _no_new_coup(state: State, felt: Felt) -> bool:
-    """The cards are shown between shoes, or are the last coup's, laid down after its result."""
+    """The cards are shown between shoes, or are the last coup's, laid down after it ended."""
     if state.sight.felt == "owed" and state.last:
         boxes = _in_order(state, state.last, felt).values()
         return state.listening or all(box.card and not _differs(state.last, box) for box in boxes)
