@@ -84,9 +84,14 @@ def test_a_video_is_paused_and_replayed_on_the_way_to_a_profile(tmp_path, open_p
         expect(page.locator("select[name=banker_3]")).to_have_value("4H")
         for needed in [*page.locator("#cards select").all(), page.locator("#learn")]:
             expect(needed).to_be_in_viewport(ratio=1)
+        held = []
+        page.route("**/do/cards", lambda route: held.append(route))
+        press(page, "Read these cards")
         press(page, "5 Report")
+        held.pop().continue_()  # the cards are read after the installer has gone on
         press(page, "Check and save")
         sees(page, "#verdict", "Passed")
+        expect(page.locator("#cards select")).to_have_count(0)
 
         wind(0)
         press(page, "Check and save")

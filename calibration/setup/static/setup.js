@@ -194,7 +194,10 @@ onClick("swap-hands", () => {
   const boxes = Object.entries(state.layout?.boxes ?? {});
   return moveBoxes(Object.fromEntries(boxes.map(([slot, corners]) => [other(slot), corners])));
 });
-onClick("read", async () => showCards((await ask("cards")).cards));
+onClick("read", async () => {
+  const { cards } = await ask("cards");
+  if (step === "deck") showCards(cards);
+});
 onClick("learn", async () => {
   const named = [...byId("cards").querySelectorAll("select")].filter((choice) => choice.value);
   const reply = await ask("learn", Object.fromEntries(named.map((one) => [one.name, one.value])));
