@@ -85,7 +85,7 @@ REMOVED = Cause("removed", "scanner-conflict", "end",
     "the dealer removed a card that a device had reported",
     "supervisor", why="doubt.overruled")
 SLIPS_OUTLIVED = Cause("slips-outlived", "blind", "end",
-    "the slips' coup may be over: a spare took over late, or cards were cleared away unread",
+    "the slips' coup may be over: a spare took over late, or its cards may have been cleared away",
     "supervisor", why="doubt.slips-outlived", gold=("void",))
 VERDICT_MISMATCH = Cause("verdict-mismatch", "verdict-mismatch", "end",
     "the scanner's verdict differs from the cards", "supervisor", lasts=False)

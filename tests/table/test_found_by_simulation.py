@@ -259,3 +259,17 @@ def test_a_card_that_was_never_reported_is_drawn_only_if_no_later_one_is_out(the
     table.scan(then)
     prompt = table.view["prompt"]
     assert (prompt["slot"], prompt["why"]) == ("player_3", why)
+
+
+@pytest.mark.parametrize(("turned", "blind_ms"), [(True, None), (True, 30_000), (False, 30_000)])
+def test_slips_do_not_pass_to_a_new_coup_that_is_dealt_face_down(turned, blind_ms):
+    table = Table(scanner="none", camera=True, confirm=True, reveal="hands")
+    table.bet(player=100)
+    backs = dict.fromkeys(lay_out(NATURAL.split()), "down")
+    table.see(**lay_out(NATURAL.split()) if turned else backs)
+    if blind_ms:
+        table.boot(blind_ms=blind_ms)
+    table.see()
+    table.see(**backs)
+    table.see(**lay_out(TIE.split()))
+    assert table.console["main_action"] == "void"

@@ -23,8 +23,8 @@ def look(turn: Turn, felt: Felt) -> None:
         return
     if not felt.boxes:
         turn.sight(felt="clear")
-        if state.slips.terminals and not state.coup.cards and state.coup.raised(doubts.UNSEEN_DEAL):
-            raise_doubt(turn, doubts.SLIPS_OUTLIVED, "cards were cleared away unread")
+        if state.coup.raised(doubts.LONG_GAP if state.coup.cards else doubts.UNSEEN_DEAL):
+            _doubt_slips(turn, "cards were cleared away while the coup was in doubt")
     elif state.sight.felt == "stale":
         _look_back(turn, felt)
     elif not state.coup.cards and _no_new_coup(state, felt):
@@ -33,6 +33,11 @@ def look(turn: Turn, felt: Felt) -> None:
         _look_back(turn, felt)
     else:
         _look(turn, felt)
+
+
+def _doubt_slips(turn: Turn, detail: str) -> None:
+    if turn.state.slips.terminals:
+        raise_doubt(turn, doubts.SLIPS_OUTLIVED, detail)
 
 
 def _no_new_coup(state: State, felt: Felt) -> bool:
@@ -90,6 +95,8 @@ def _look(turn: Turn, felt: Felt) -> None:
         back = _in_order(state, state.coup, felt).values()
         if any(box.card and seen.get(box.slot) not in (None, box.card) for box in back):
             abandon(turn, doubts.UNFINISHED, "new cards were dealt before this coup had a result")
+        elif any(box.face == "down" and seen.get(box.slot) for box in back):
+            _doubt_slips(turn, "a card that was face up has come back face down")
     turn.sight(felt="occupied")
     if not turn.state.coup.cards:
         begin_coup(turn)
