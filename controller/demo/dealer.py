@@ -184,9 +184,6 @@ class Dealer:
                     self.note = "The scanner is unplugged in mid-coup: the camera takes over."
                     self.plug(False)
                 self._lay(message.slot, coup.laid.get(message.slot) or _last_card(coup))
-            elif isinstance(message, m.Started) and self._camera:
-                # At any speed: a card that the camera reports after the void opens the next coup.
-                await asyncio.sleep(2 * CARD_SECONDS)
             elif isinstance(message, m.Cleared | m.Started):
                 await self._rest(2 * CARD_SECONDS)
             self._send(beat)

@@ -44,7 +44,10 @@ def test_a_mishap_waits_for_the_scanner_and_keeps_it_plugged_in(tmp_path, open_p
         expect(note).to_contain_text("Press Plug it back in")
         expect(page.locator("#console")).to_be_focused()
 
+        ailing = page.frame_locator("#console").locator(".device.ailing")
+        expect(ailing).to_have_count(1)
         plug.click()
+        expect(ailing).to_have_count(0)
         Visitor(page, listener).follows_the_console(lambda: "This coup" in note.text_content())
         assert len(listener.events("result")) == 1
         expect(plug).to_be_disabled()

@@ -88,7 +88,7 @@ def test_a_readers_mishaps(rig, open_page, by):
     dealer.sees("Card to Banker", "Banker has 5, Player drew 6")
 
     rig.deal("9S")  # in fact the four of spades
-    dealer.sees("Confirm the result", "Banker wins, 4 over 0")
+    dealer.sees("Stop: check the cards", re.compile("Compare the finished coup"))
     dealer.do("take-back")
     dealer.sees("Card to Banker")
     rig.deal("4S")
