@@ -79,6 +79,9 @@ def burn(turn: Turn, card: Card | None, left: int | None = None) -> None:
             left = shoe.burn_left - 1
         elif card and not shoe.burnt:
             left = burn_count(card)
+    # A failed read may have been noise or a second try, so the count may have ended too soon.
+    if left == 0 and turn.state.rules.kind.is_counted and None in (*shoe.burnt, card):
+        left = None
     turn.emit(CardBurnt(card, left))
     count_check(turn, card)
 

@@ -273,3 +273,9 @@ def test_slips_do_not_pass_to_a_new_coup_that_is_dealt_face_down(turned, blind_m
     table.see(**backs)
     table.see(**lay_out(TIE.split()))
     assert table.console["main_action"] == "void"
+
+
+def test_noise_in_a_burn_does_not_make_its_last_card_the_first_of_a_coup():
+    table = Table(scanner="reader", burn="first-card")
+    table.scan(m.Read("2S"), m.Unreadable(), m.Read("AS"), m.Read("6D"))
+    assert (table.state.coup.cards, table.console["main_action"]) == ({}, "end-burn")

@@ -63,7 +63,10 @@ class PlainReader:
         rig.set_clock(now_ms)
         if rig.state.shoe.ended and _is_card(message):
             rig.act("new-shoe")
+        ends_burn = rig.state.shoe.burn_left == 1 and _is_card(message)
         rig.scan(message)
+        if ends_burn and rig.state.phase == "burning":
+            rig.act("end-burn")  # as the dealer did, after a card that was not read
         coup = rig.state.coup
         held = reasons_held(rig.state)
         if held - {"impossible-card"} or not all(dealt.value for dealt in coup.cards.values()):

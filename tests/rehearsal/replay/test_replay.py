@@ -321,3 +321,9 @@ def test_one_card_burnt_in_mid_shoe_is_counted_in_that_shoe(saved, protocol):
     done = replay(path, "--protocol", protocol, "--decks", "1", "--json")
     assert (len(done.of("shoe-started")), len(hands(done))) == (1, 1)
     assert (done.status, done.of("irregularity")[0]["reason"]) == (1, "impossible-card")
+
+
+def test_a_burnt_card_that_was_not_read_still_counts_in_a_capture(tmp_path):
+    (path := tmp_path / "reader.bin").write_bytes(b"2S\r\nNOREAD\r\nAS\r\n9S\r\n2H\r\nKH\r\n3C\r\n")
+    done = replay(path, "--json", "--protocol", "lines", "--burn", "first-card")
+    assert hands(done) == [(("9S", "KH"), ("2H", "3C"))]
