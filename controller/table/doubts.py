@@ -53,6 +53,7 @@ FRAMES_LOST = Cause("frames-lost", "lost-frames", "no", "some of the scanner's m
 BLIND = Cause("blind", "blind", "no", "the table lost sight of the cards in mid-coup")
 THIRD_AFTER_GAP = Cause("third-after-gap", None, "no",
     "Banker's third card is the first after a gap, so Player's may have been missed")
+LIFTED = Cause("lifted", None, "no", "cards were laid down after face-up cards had left the felt")
 BURN_UNREAD = Cause("burn-unread", "unreadable-card", "no", "a burnt card was not read")
 IMPOSSIBLE_SPARE = Cause("impossible-spare", "impossible-card", "no",
     "a burnt or discarded card has come out more often than the decks allow")
@@ -75,6 +76,9 @@ UNASKED = Cause("unasked", None, "end", "a card was keyed that a working device 
 MAY_BE_NO_CARD = Cause("may-be-no-card", None, "end",
     "a card was keyed for a plain reader's failed read, which may have been noise or a second try",
     lasts=False, why="doubt.checked-early")
+EXCHANGED = Cause("exchanged", None, "end",
+    "a new card was read, but cards that had left the felt have not come back",
+    why="doubt.checked-early")
 FIRST_CARD_KEYED = Cause("first-card-keyed", "first-card-missed", "end",
     "no working device saw the first card, so it may have been out during betting",
     "supervisor-if-slips", slips_back=True, lasts=False, why="doubt.unasked")

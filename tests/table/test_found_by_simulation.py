@@ -272,7 +272,21 @@ def test_slips_do_not_pass_to_a_new_coup_that_is_dealt_face_down(turned, blind_m
     table.see()
     table.see(**backs)
     table.see(**lay_out(TIE.split()))
-    assert table.console["main_action"] == "void"
+    if not turned:
+        assert table.console["main_action"] == "void"
+        table.act("void", supervisor=True)
+    assert (table.results, table.returns) == ([], [{"player": 100}])
+
+
+@pytest.mark.parametrize("same_first_card", [True, False])
+def test_a_card_of_the_next_coup_does_not_finish_one_that_was_cleared_away(same_first_card):
+    table = Table(scanner="none", camera=True)
+    table.see(player_1="5C", banker_1="unsure", player_2="3C", banker_2="AD")
+    table.see()
+    first = {"player_1": "5C"} if same_first_card else {"player_1": "unsure"}
+    table.see(**first)
+    table.see(**first, banker_1="2S")
+    assert (table.results, table.view["prompt"]["say"]) == ([], "say.check")
 
 
 def test_noise_in_a_burn_does_not_make_its_last_card_the_first_of_a_coup():

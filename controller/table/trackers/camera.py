@@ -89,14 +89,7 @@ def _look_back(turn: Turn, felt: Felt) -> None:
 
 
 def _look(turn: Turn, felt: Felt) -> None:
-    state = turn.state
-    if state.lifted and not (state.rules.kind.gives_verdict and state.listening):
-        seen = {slot: place.word("look") for slot, place in state.coup.cards.items()}
-        back = _in_order(state, state.coup, felt).values()
-        if any(box.card and seen.get(box.slot) not in (None, box.card) for box in back):
-            abandon(turn, doubts.UNFINISHED, "new cards were dealt before this coup had a result")
-        elif any(box.face == "down" and seen.get(box.slot) for box in back):
-            _doubt_slips(turn, "a card that was face up has come back face down")
+    _compare_with_lifted(turn, felt)
     turn.sight(felt="occupied")
     if not turn.state.coup.cards:
         begin_coup(turn)
@@ -113,6 +106,23 @@ def _look(turn: Turn, felt: Felt) -> None:
                 detail = f"{place_name(left)} is not in its box, and another box is filled"
                 raise_doubt(turn, doubts.WRONG_BOX, detail, slot)
             _see(turn, boxes[slot])
+
+
+def _compare_with_lifted(turn: Turn, felt: Felt) -> None:
+    """Once cards that were read have left the felt, those that come may be the next coup's."""
+    state = turn.state
+    if not (state.lifted or state.coup.raised(doubts.LIFTED)):
+        return
+    read = {slot: card for slot, one in state.coup.cards.items() if (card := one.word("look"))}
+    if not read or (state.rules.kind.gives_verdict and state.listening):
+        return
+    raise_doubt(turn, doubts.LIFTED)
+    back = {slot: box.card for slot, box in _in_order(state, state.coup, felt).items() if box.card}
+    if any(read.get(slot, card) != card for slot, card in back.items()):
+        abandon(turn, doubts.UNFINISHED, "new cards were dealt before this coup had a result")
+    elif back.keys() - read.keys() and read.keys() - back.keys():
+        raise_doubt(turn, doubts.EXCHANGED)
+        _doubt_slips(turn, doubts.EXCHANGED.what)
 
 
 def _has_moved(coup: Coup, slot: Slot, box: Box) -> bool:
