@@ -61,8 +61,12 @@ def wanted_slot(state: State) -> Slot | None:
 
 
 def may_have_lost_a_draw(state: State) -> bool:
-    scanner = state.scanner
-    return bool(scanner.lost or scanner.lost_before) or state.coup.raised(doubts.THIRD_AFTER_GAP)
+    scanner, cards = state.scanner, state.coup.cards
+    if scanner.lost or scanner.lost_before or state.coup.raised(doubts.THIRD_AFTER_GAP):
+        return True
+    # If earlier cards were filled in after Banker's third, Player's third may be missing too.
+    later = _NEEDED.intersection(dropwhile(lambda slot: slot != "banker_3", cards))
+    return any("draw" not in cards[slot].readings for slot in later)
 
 
 def drawn_after(coup: Coup, slot: Slot) -> bool:

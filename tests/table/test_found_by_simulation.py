@@ -293,3 +293,12 @@ def test_noise_in_a_burn_does_not_make_its_last_card_the_first_of_a_coup():
     table = Table(scanner="reader", burn="first-card")
     table.scan(m.Read("2S"), m.Unreadable(), m.Read("AS"), m.Read("6D"))
     assert (table.state.coup.cards, table.console["main_action"]) == ({}, "end-burn")
+
+
+def test_a_coup_that_is_keyed_in_from_its_last_card_is_not_laid_out_again():
+    table = Table(scanner="none")
+    table.act("key-card", slot="banker_3", card="2S")
+    table.key("2C KH KH TH")
+    assert (table.view["prompt"]["slot"], "rebuild" in table.actions) == ("player_3", False)
+    table.key("7S")
+    assert table.results == ["2C KH 7S / KH TH 2S"]
