@@ -16,6 +16,7 @@ ACK, NAK = 0x06, 0x15
 BAD_CHECKSUM, BUSY = 0x02, 0x21  # codes that follow a NAK
 COPIES = 3
 CYCLE = 9  # SEQ runs from 1 to this
+NO_COPY_SECONDS = 10.0  # after this much silence, an equal frame is a new one, a cycle later
 
 _FRAME = re.compile(rb"\x05[0-9][A-Za-z][^\x03\x05]{0,16}\x03[0-9A-F]{2}")
 _UNFINISHED = re.compile(rb"\x05([0-9]([A-Za-z][^\x03\x05]{0,16}(\x03[0-9A-F]?)?)?)?|\x15")
@@ -124,6 +125,7 @@ class Decoder(StreamDecoder):
         super().__init__()
         self.answers: deque[Answer] = deque(maxlen=_MOST_ANSWERS)  # for the caller to take
         self._last = b""
+        self._copies_due = False
         self._in_damage = False
 
     def feed(self, data: bytes) -> list[m.Frame]:
@@ -131,13 +133,13 @@ class Decoder(StreamDecoder):
         found: list[m.Frame] = []
         at, end = 0, len(stream)
         while at < end:
-            if self._last and stream.startswith(self._last, at):
+            if self._copies_due and stream.startswith(self._last, at):
                 raw = self._last
             elif (match := _FRAME.match(stream, at)) and (message := _parse(raw := match[0])):
                 if lost := self._lost_before(raw):
                     found.append(m.Frame(m.Lost(lost), b"", start + at))
                 found.append(m.Frame(message, raw, start + at))
-                self._last = raw
+                self._last, self._copies_due = raw, True
             elif _UNFINISHED.fullmatch(stream, at):
                 break
             else:
@@ -153,6 +155,7 @@ class Decoder(StreamDecoder):
 
     def pause(self, seconds: float) -> list[m.Frame]:
         self._in_damage = False  # or an answer that follows some noise would pass for more of it
+        self._copies_due &= seconds < NO_COPY_SECONDS
         return []
 
     def in_mid_message(self) -> bool:
@@ -162,7 +165,7 @@ class Decoder(StreamDecoder):
         super().resume(last)
         self._in_damage = False
         if _FRAME.fullmatch(last):
-            self._last = last
+            self._last, self._copies_due = last, True
 
     def _lost_before(self, frame: bytes) -> int:
         if not self._last or frame[2:3] == b"S":

@@ -77,6 +77,14 @@ def test_a_copy_that_follows_a_restart_of_ours_is_still_a_repeat():
     assert [one.message for one in found] == [m.Lost(1), m.CutCard()]
 
 
+@pytest.mark.parametrize(("seconds", "new"), [(2, []), (10, [m.Lost(8), m.CutCard()])])
+def test_an_equal_frame_is_new_after_a_long_silence(seconds, new):
+    decoder = angel_eye.Decoder()
+    decoder.resume(frame(b"3C"))
+    decoder.pause(seconds)
+    assert [one.message for one in decoder.feed(frame(b"3C") * 3)] == new
+
+
 def test_replies_to_commands_are_not_damage():
     decoder = angel_eye.Decoder()
     for byte in b"\x06" + frame(b"1P") + b"\x15\x31" + frame(b"1P") + b"\x06":

@@ -19,6 +19,8 @@ class Port:
         self.open, self._unread = is_open, b""
         self._reads += 1
         self._process.put("scanner", Checked("scanner", Condition("ok" if is_open else "down")))
+        if is_open:
+            self._await_silence(self._reads, self._clock.ms, 0)
 
     def receive(self, data):
         self._unread += data

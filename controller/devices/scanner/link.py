@@ -27,7 +27,7 @@ class Link:
         on_link: Callable[[bool, str], None],
         on_silence: Callable[[float], None] = lambda _: None,
     ) -> None:
-        """`on_silence` is told each of `SILENCES` that has passed since the last byte."""
+        """`on_silence` is told each of `SILENCES` that passes on an open port with no byte."""
         ports.check_url(port)
         self._name, self._baud = port, baud
         self._on_bytes, self._on_link, self._on_silence = on_bytes, on_link, on_silence
@@ -82,7 +82,7 @@ class Link:
         for at in range(0, len(waiting), CHUNK_BYTES):
             self._on_bytes(waiting[at : at + CHUNK_BYTES])
         heard_at = self._used_at = time.monotonic()
-        silences = list(SILENCES if waiting else ())
+        silences = list(SILENCES)
         while not self._stopping.is_set():
             self._reading, asked_at = False, time.monotonic()
             due_in = max(heard_at + silences[0] - asked_at, 0) if silences else RETRY_SECONDS

@@ -12,7 +12,7 @@ from firmware_protocol.messages import Decoder, Frame, Started
 from firmware_protocol.plain import GIVE_UP_SECONDS
 
 # The link reports a silence as it reaches each of these lengths, in seconds.
-SILENCES = (WHOLE_CODE_SECONDS, NO_CODE_SECONDS, GIVE_UP_SECONDS)
+SILENCES = (WHOLE_CODE_SECONDS, NO_CODE_SECONDS, GIVE_UP_SECONDS, angel_eye.NO_COPY_SECONDS)
 
 UNDECODED_BYTES = 64  # more than any message and the noise of a power-up together
 NOISE_BYTES = 8  # a spike on the line, or a power-up, makes no more than this
@@ -96,7 +96,7 @@ class Reception:
             self._forget_strays()
             self._excused, self._undecoded_before = True, 0
             if self.commands:
-                # A second start in a row is the same frame again, so it is not among `frames`.
+                # A second start in a row is the same frame again, so it may not be among `frames`.
                 messages = [frame.message for frame in frames]
                 starts = any(isinstance(message, Started) for message in messages)
                 self.commands.heard(messages, restarted=starts or self._just_started)
