@@ -96,6 +96,7 @@ class Spare:
         if self._may_resume and self._epoch:
             # It held the table last, as far as it knows. It deals, and publishes nothing.
             self.holder = Holder(self._journal, self._me, self._epoch)
+            self.holder.late = bool(self._journal.mark("rival"))  # which may believe the same
             self.holder.answered(away, 0)
         elif away.lasting and self._patient_ms is None:
             raise CannotRun(away.detail)

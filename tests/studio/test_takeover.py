@@ -271,3 +271,13 @@ def test_a_restart_does_not_forget_that_cards_were_dealt_while_cut_off(studio, p
     a.start()
     studio.run(3000)
     assert (a.holds, a.part.late) == (True, True)
+
+
+def test_a_holder_that_restarts_with_no_database_cannot_know_what_its_rival_dealt(studio, pair):
+    a, b = pair
+    a.cut = True
+    studio.run(10_000)
+    b.cut = True
+    b.start()
+    studio.run(1000)
+    assert (type(b.part), b.part.late) == (Holder, True)
