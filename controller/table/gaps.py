@@ -89,7 +89,8 @@ def devices_changed(turn: Turn, link: str, camera_ok: bool) -> None:
     if (link, camera_ok) == (old.link, old.camera_ok):
         return
     # Any cards that a returning camera finds came out unseen, and the scanner must answer for them.
-    unseen = camera_ok and not old.camera_ok and state.rules.kind.fitted and not state.coup.cards
+    reported = any(place.readings.keys() != {"key"} for place in state.coup.cards.values())
+    unseen = camera_ok and not old.camera_ok and state.rules.kind.fitted and not reported
     blind, back = link != "up" and not camera_ok, link == "up" and not old.link_up
     outage, since_ms = old.gap, last_sighted(state, now_ms)
     if blind:

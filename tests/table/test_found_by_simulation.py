@@ -302,3 +302,15 @@ def test_a_coup_that_is_keyed_in_from_its_last_card_is_not_laid_out_again():
     assert (table.view["prompt"]["slot"], "rebuild" in table.actions) == ("player_3", False)
     table.key("7S")
     assert table.results == ["2C KH 7S / KH TH 2S"]
+
+
+def test_a_camera_that_returns_does_not_vouch_for_when_a_keyed_first_card_came():
+    table = Table(camera=True)
+    table.give(CameraChanged(ok=False))
+    table.bet(player=100)
+    table.act("close-betting")
+    table.key(NATURAL)
+    table.give(CameraChanged(ok=True))
+    table.see(**lay_out(NATURAL.split()))
+    table.act("confirm", supervisor=True)
+    assert table.returns == [{"player": 100}]
