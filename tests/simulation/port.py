@@ -10,6 +10,7 @@ class Port:
         self._process, self._clock = process, process.world.clock
         self.open = False
         self._unread = b""  # in the kernel
+        self.filled_ms = None  # when the daemon last had to stop reading
         self._reads = 0
 
     def has_unread(self):
@@ -36,6 +37,8 @@ class Port:
             data, self._unread = self._unread[:CHUNK_BYTES], self._unread[CHUNK_BYTES:]
             process.inbox.put_bytes(data)
             self._reads += 1
+            if not process.inbox.has_room():
+                self.filled_ms = process.inbox.now().steady_ms
         if self._reads != reads:
             self._await_silence(self._reads, self._clock.ms, 0)
             process.wake()

@@ -220,7 +220,9 @@ class World:
             given = outcome.given
             if outcome.answer and not outcome.entries:
                 process.unwritten.append(given.id)
-            if type(given) is Stalled and not self.troubles:
+            # Two slow commits in a row can leave the port unread, and that is a real gap.
+            unread = type(given) is Stalled and given.since_ms == process.port.filled_ms
+            if type(given) is Stalled and not (self.troubles or unread):
                 raise Broken(4, "a machine that was only busy was taken to have stalled")
             if self._trace is not None and outcome.entries:
                 self._trace_outcome(outcome)
