@@ -1,28 +1,18 @@
 """The long run: `python -m tests.simulation --coups 1000000 --jobs 2`."""
 
 import argparse
-import gc
 import sys
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 from rich.console import Console
 from rich.progress import track
 
-from tests.simulation.world import COUPS, World, how_to_reproduce
+from tests.simulation.world import COUPS, World, attempt, how_to_reproduce
 
 MOST_FAILURES_SHOWN = 40
-
-
-def attempt(seed, trace=None):
-    """The seed's totals, and what went wrong if anything did."""
-    gc.set_threshold(100_000)  # the usual one costs a tenth of the time
-    world = World(seed, trace)
-    try:
-        return world.run(), None
-    except Exception as error:
-        return world.totals, f"seed {seed} ({world.house.name}): {type(error).__name__}: {error}"
 
 
 def trace_one(seed):
@@ -35,7 +25,7 @@ def trace_one(seed):
 
 def run_many(seeds, jobs):
     began, totals, failures = time.monotonic(), Counter(), 0
-    with ProcessPoolExecutor(jobs) as pool:
+    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
         runs = zip(seeds, pool.map(attempt, seeds, chunksize=2), strict=True)
         bar = {"console": Console(stderr=True), "disable": not sys.stderr.isatty()}
         for seed, (counted, failure) in track(runs, "Dealing", len(seeds), **bar):

@@ -1,5 +1,6 @@
 """One table, from one seed: everything is made here, and every fault is let loose from here."""
 
+import gc
 from collections import Counter
 from random import Random
 
@@ -251,6 +252,16 @@ class World:
     def say(self, who, *what):
         if self._trace is not None:
             self._trace.append(f"{self.clock.ms / 1000:9.3f} {who:8}{' '.join(map(str, what))}")
+
+
+def attempt(seed):
+    """The seed's totals, and what went wrong if anything did."""
+    gc.set_threshold(100_000)  # the usual one costs a tenth of the time
+    world = World(seed)
+    try:
+        return world.run(), None
+    except Exception as error:
+        return world.totals, f"seed {seed} ({world.house.name}): {type(error).__name__}: {error}"
 
 
 def how_to_reproduce(seed):
