@@ -27,7 +27,7 @@ STANDBY_SECONDS = 0.1
 PRECEDENCE_SECONDS = 2.5
 
 _ONLY_ITS_OWN_ID = ("Client identifier not valid", "Not authorized")
-_NOT_OURS = "this daemon does not hold the table"
+NOT_OURS = "this daemon does not hold the table"
 BRIDGE_DOWN = "the table's own broker cannot reach the central broker"
 _BRIDGE = {b"1": Reported("bridge", "ok"), b"0": Reported("bridge", "down", BRIDGE_DOWN)}
 
@@ -95,7 +95,7 @@ class Connection:
             else:
                 self._publish_and_listen(publisher, found.state)
             if not table.may_connect():  # `status` is for whoever holds the table now
-                return _NOT_OURS
+                return NOT_OURS
             if not publisher.trouble:
                 publisher.say_goodbye()
             return publisher.trouble or "the table is stopping"
@@ -193,7 +193,7 @@ class Connection:
 
     def _open_publisher(self, protocol: MQTTProtocolVersion) -> Session:
         if not self._table.may_connect():
-            raise ConnectionError(_NOT_OURS)
+            raise ConnectionError(NOT_OURS)
         return self._session(f"tableside-{self._table.name}", protocol).open(will=True)
 
     def _open_beside(self, requests: Session, protocol: MQTTProtocolVersion) -> Session:

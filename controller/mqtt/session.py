@@ -36,6 +36,7 @@ MOST_READS = 16  # before others have their turn
 MOST_PACKET_BYTES = 4 << 20  # which only MQTT 5 can ask a broker to keep to
 MOST_UNFINISHED_BYTES = 32 << 20
 HEADER_BYTES = 16
+HUNG_UP = "what answers there closed the connection, or does not speak MQTT"
 
 _LINUX = sys.platform == "linux"
 _TCP_INFO = struct.Struct("128xQ")  # up to Linux's count of the bytes received
@@ -237,7 +238,7 @@ class Session:
             self.abandon(f"the broker ended the connection: {reason}")
         elif self._answer is None:
             self.hung_up = True
-            self.abandon("what answers there closed the connection, or does not speak MQTT")
+            self.abandon(HUNG_UP)
 
     def _on_subscribe(
         self, _: object, __: None, mid: int, reasons: list[ReasonCode], properties: object

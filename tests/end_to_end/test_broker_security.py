@@ -6,6 +6,7 @@ import pytest
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.reasoncodes import ReasonCode
 
+from controller.cli.doctor.checks import examine
 from tests.mqtt.floor import Probe, table_on
 from tests.mqtt.secured import Central, certify
 from tests.support.coups import BANKER_WINS
@@ -112,3 +113,21 @@ def test_the_daemon_says_what_the_broker_has_against_it(central, rig):
     rig.start(wait=False, table={"id": "t9"}, journal={"path": "t9.db"}, mqtt=central.user("b"))
     wait_for(lambda: "the broker's ACL denies a topic of ours" in rig.log, lambda: rig.log)
     assert "b-secret" not in rig.log
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("wrong", ["ca_file", "cert_file"])
+def test_the_doctor_names_the_wrong_certificate_of_a_stopped_or_running_table(central, rig, wrong):
+    certify(central.folder, "stranger")
+    mqtt = central.certified("stranger")
+    if wrong == "ca_file":
+        mqtt = central.certified() | {"ca_file": mqtt["cert_file"]}
+
+    def advice():
+        return " ".join(str(one.mend) for one in examine(rig.config) if one.check == "broker")
+
+    rig.configure(mqtt=mqtt)
+    assert f"mqtt.{wrong}" in advice()
+    rig.start(wait=False, mqtt=mqtt)
+    wait_for(lambda: "broker down" in rig.log, lambda: rig.log)
+    wait_for(lambda: f"mqtt.{wrong}" in advice(), advice)

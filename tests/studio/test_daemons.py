@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from controller.cli.doctor.running import ask_table
+from controller.config import load
 from controller.journal.reader import open_reader
 from controller.studio.connecting import url_for
 from controller.studio.schema import add_role
@@ -100,3 +102,13 @@ def test_tls_is_checked_against_the_studios_authority(tmp_path, rig, cli):
         rig.start(studio={"database": url + "ca.crt"})
         query = "SELECT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE {}"
         assert set(server.sql(query.format("application_name = 'tableside'"))) == {(True,)}
+
+
+@pytest.mark.long
+def test_the_doctor_does_not_blame_the_broker_for_a_lost_database(pair):
+    holder = pair.start(spare=False).holder
+    holder.to_database.clear()
+    holder.wait_state(lambda state: state["health"]["broker"]["status"] == "down")
+    found = {finding.check: finding.mend for finding in ask_table(load(holder.config))}
+    assert "fix the studio fault" in found["broker"]
+    assert "PostgreSQL" in found["studio"]

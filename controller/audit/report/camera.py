@@ -47,8 +47,8 @@ class Agreement:
         return section(
             "Camera against scanner",
             "Each card that the scanner named in a coup with a result. A card is “not seen” if the "
-            "camera was out of use, or had not seen it face up by the result. The cards that fare "
-            "worst come first."
+            "camera was out of use, or had not seen it face up by the result. Where they differed, "
+            "either device may have been wrong. The cards that fare worst come first."
             + f" Only the last {MOST_HOURS} hours are listed."
             * (len(hours) > MOST_HOURS),
             tiles({"Cards": self.all.total(), **shares})

@@ -65,18 +65,19 @@ def probe_broker(mqtt: MqttSettings, table: str) -> Iterator[Finding]:
     except CannotRun as error:
         yield Finding("broker", "fault", str(error), "correct that file, or its name under [mqtt]")
     except ssl.SSLError as error:
-        mend = "check mqtt.ca_file, that mqtt.host is the name in the certificate, and the clock"
+        mend = advice.broker_down(str(error))
         yield Finding("broker", "fault", f"TLS with {place} failed: {error}", mend)
     except (OSError, UnicodeError) as error:
         yield Finding("broker", "fault", f"cannot reach {place}: {error}", advice.NO_BROKER)
     else:
         if answer is None:
-            mend = "check mqtt.port, and whether the broker wants mqtt.tls or a client certificate"
-            yield Finding("broker", "fault", f"{place} did not answer as a broker", mend)
+            detail = f"{place} did not answer as a broker"
+            yield Finding("broker", "fault", detail, advice.NOT_LET_IN)
         elif answer.is_failure:
             yield Finding("broker", "fault", f"{place} refused the table: {answer}", advice.REFUSED)
         else:
-            yield Finding("broker", "ok", f"{place} accepts the table")
+            detail = f"{place} lets the table log in; the ACL is checked once the table runs"
+            yield Finding("broker", "ok", detail)
         if kept.get("status") == b"online":
             detail = f"the broker says that a table named {table} is online, and this one is not"
             mend = "give each table a table.id of its own; after a power cut, just start this one"

@@ -108,7 +108,7 @@ def _mend(device: str, condition: _Condition, settings: Settings) -> str:
         case "terminals", _:
             return "read the broker's log, and check that each terminal has a user of its own"
         case "broker", _:
-            return advice.REFUSED if "refused the" in condition.detail else advice.NO_BROKER
+            return advice.broker_down(condition.detail)
         case "studio", "catching-up":
             return "wait; bets start again when it has caught up"
         case "studio", _:
