@@ -17,6 +17,7 @@ from controller.table.turn import Turn
 
 SETTLE_MS = 1000  # what was kept waiting arrives within this time
 GLIMPSE_MS = 2000
+CAMERA_LAG_MS = 5000  # from a draw until the camera reports the card, or is found to have failed
 
 
 def timely(turn: Turn) -> bool:
@@ -85,7 +86,7 @@ def store_changed(turn: Turn, store: Literal["disk", "studio"], *, ok: bool) -> 
 
 def devices_changed(turn: Turn, link: str, camera_ok: bool) -> None:
     state, now_ms = turn.state, turn.now.steady_ms
-    old, led = state.sight, camera_leads(state)
+    old, stood_in = state.sight, _camera_stands_in(state, now_ms)
     if (link, camera_ok) == (old.link, old.camera_ok):
         return
     # Any cards that a returning camera finds came out unseen, and the scanner must answer for them.
@@ -110,12 +111,25 @@ def devices_changed(turn: Turn, link: str, camera_ok: bool) -> None:
         _see_again(turn, since_ms)
     elif link != "up" and not turn.state.watching:
         close_betting(turn, "blind")
-    elif led and not camera_ok:
+    elif stood_in and not camera_ok:
         gap(turn, now_ms, doubts.SHORT_GAP, "the camera failed while it stood in for the reader")
+    elif back and outage and _cards_due(state) and not state.watching:
+        _see_again(turn, since_ms)  # the camera works, but cannot tell new cards from old
     if back:
         # An error may have been cleared on the scanner, unheard.
-        adrift = turn.state.phase in ("closed", "dealing", "held")
-        turn.track(errors=(), adrift=adrift or turn.state.scanner.adrift)
+        turn.track(errors=(), adrift=_cards_due(turn.state) or turn.state.scanner.adrift)
+
+
+def _cards_due(state: State) -> bool:
+    return state.phase in ("closed", "dealing", "held")
+
+
+def _camera_stands_in(state: State, now_ms: int) -> bool:
+    """A reader may have missed a card that the camera has yet to report."""
+    gap = state.sight.gap
+    lately = bool(gap and gap.until_ms and now_ms - gap.until_ms < CAMERA_LAG_MS)
+    counting = state.rules.kind.is_counted and not state.shoe.ended
+    return camera_leads(state) or (lately and counting and state.sight.camera_ok)
 
 
 def _see_again(turn: Turn, since_ms: int) -> None:

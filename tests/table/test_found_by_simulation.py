@@ -314,3 +314,32 @@ def test_a_camera_that_returns_does_not_vouch_for_when_a_keyed_first_card_came()
     table.see(**lay_out(NATURAL.split()))
     table.act("confirm", supervisor=True)
     assert table.returns == [{"player": 100}]
+
+
+@pytest.mark.parametrize("read_before", [0, 1])
+@pytest.mark.parametrize(("later_s", "checked"), [(1.2, True), (60, False)])
+def test_a_camera_that_hung_does_not_cover_for_a_readers_gap(read_before, later_s, checked):
+    table, cards = Table(scanner="reader", camera=True), NATURAL.split()
+    table.deal(TIE)
+    table.see(**lay_out(TIE.split()))
+    table.see()
+    table.act("close-betting")
+    table.unplug(1)
+    table.read(" ".join(cards[:read_before]))
+    table.wait(later_s)
+    table.give(CameraChanged(ok=False))
+    table.read(" ".join(cards[read_before:]))
+    assert (table.phase == "held", len(table.results)) == (checked, 1 if checked else 2)
+
+
+@pytest.mark.parametrize("read_before", [0, 1])
+def test_a_camera_that_never_saw_the_felt_cleared_does_not_cover_for_a_readers_gap(read_before):
+    table, cards = Table(scanner="reader", camera=True), NATURAL.split()
+    table.deal(TIE)
+    table.see(**lay_out(TIE.split()))
+    table.act("close-betting")
+    table.read(" ".join(cards[:read_before]))
+    table.unplug(1)
+    table.wait(2)
+    table.read(" ".join(cards[read_before:]))
+    assert (table.phase, len(table.results)) == ("held", 1)
