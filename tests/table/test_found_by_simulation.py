@@ -343,3 +343,17 @@ def test_a_camera_that_never_saw_the_felt_cleared_does_not_cover_for_a_readers_g
     table.wait(2)
     table.read(" ".join(cards[read_before:]))
     assert (table.phase, len(table.results)) == ("held", 1)
+
+
+@pytest.mark.parametrize(
+    ("keyed", "say"),
+    [({"player_1": "2H"}, "say.camera-disagrees"), ({"player_1": "2H", "player_2": "7S"}, None)],
+)
+def test_one_keyed_card_does_not_change_the_order_that_the_camera_sees(keyed, say):
+    table = Table(scanner="none", camera=True, reveal="hands")
+    down = dict.fromkeys(lay_out(NATURAL.split()), "down")
+    table.see(**down)
+    for slot, card in keyed.items():
+        table.act("key-card", slot=slot, card=card)
+    table.see(**down | {"player_1": "7S", "player_2": "2H"})
+    assert (table.view["prompt"]["say"] if table.phase == "held" else None) == say

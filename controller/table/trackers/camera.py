@@ -61,7 +61,10 @@ def _in_order(state: State, coup: Coup, felt: Felt) -> dict[Slot, Box]:
         other = partner.get(box.slot)
         if other is None or other not in coup.cards or not _differs(coup, box):
             continue
-        if coup.cards[other].value == box.card != seen.get(other):
+        known, own = coup.cards[other], coup.cards.get(box.slot)
+        # One keyed card is no witness of the order: it may have been keyed into the wrong place.
+        ordered = known.word("show", "draw", "look") or (own and own.value)
+        if ordered and known.value == box.card != seen.get(other):
             swapped |= {box.slot, other}
     boxes = [replace(b, slot=partner[b.slot]) if b.slot in swapped else b for b in felt.boxes]
     return {box.slot: box for box in boxes}
