@@ -76,7 +76,14 @@ def saw(turn: Turn, reading: Reading) -> None:
 
 
 def _match_order(turn: Turn, reading: Reading) -> None:
-    cards, other = turn.state.coup.cards, partners(turn.state, turn.state.coup).get(reading.slot)
-    if other and other in cards and reading.card and cards[other].word("look") == reading.card:
+    """Give the camera's readings the scanner's order."""
+    coup = turn.state.coup
+    cards, other = coup.cards, partners(turn.state, coup).get(reading.slot)
+    if not (other and other in cards and reading.card):
+        return
+    # If the scanner names one card for both places, it has misread, and the camera's order stands.
+    twice = cards[other].scanned == reading.card
+    if cards[other].word("look") == reading.card and twice == coup.raised(doubts.REORDERED, other):
+        raise_doubt(turn, doubts.REORDERED, slot=reading.slot)
         turn.emit(replace(cards[reading.slot].readings["look"], slot=other))
         turn.emit(replace(cards[other].readings["look"], slot=reading.slot))

@@ -54,6 +54,7 @@ BLIND = Cause("blind", "blind", "no", "the table lost sight of the cards in mid-
 THIRD_AFTER_GAP = Cause("third-after-gap", None, "no",
     "Banker's third card is the first after a gap, so Player's may have been missed")
 LIFTED = Cause("lifted", None, "no", "cards were laid down after face-up cards had left the felt")
+REORDERED = Cause("reordered", None, "no", "a hand's first two cards lie in the other order")
 BURN_UNREAD = Cause("burn-unread", "unreadable-card", "no", "a burnt card was not read")
 IMPOSSIBLE_SPARE = Cause("impossible-spare", "impossible-card", "no",
     "a burnt or discarded card has come out more often than the decks allow")

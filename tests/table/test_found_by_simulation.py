@@ -357,3 +357,13 @@ def test_one_keyed_card_does_not_change_the_order_that_the_camera_sees(keyed, sa
         table.act("key-card", slot=slot, card=card)
     table.see(**down | {"player_1": "7S", "player_2": "2H"})
     assert (table.view["prompt"]["say"] if table.phase == "held" else None) == say
+
+
+@pytest.mark.parametrize(("twice", "misread"), [("KS", "banker_2"), ("KD", "banker_1")])
+def test_a_card_that_is_misread_as_its_partner_is_disputed_in_its_own_place(twice, misread):
+    table = Table(camera=True, reveal="hands")
+    cards = lay_out(["4C", "KS", "5C", "KD"])
+    table.scan(*[m.Drawn(slot, None) for slot in cards])
+    table.see(**cards)
+    table.scan(*[m.Shown(slot, card) for slot, card in (cards | {misread: twice}).items()])
+    assert [event["slot"] for event in table.events("irregularity")] == [misread]
