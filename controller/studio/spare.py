@@ -48,7 +48,8 @@ class Spare:
         self._asked_ms = self._next_ms = 0
         self._heard_ms: int | None = None
         self._patient_ms: int | None = None  # until when it leaves a lapsed lease alone
-        self._rival = False  # another machine held the table last, and has not given it up
+        self._succeeds = False  # another machine held the table last
+        self._rival = False  # and it has not given the table up
         self._leased_ms: int | None = None  # when a lease was last seen to run
         self._lapsed, self._unproven_ms = False, 0
         self._step = 1  # how far to look back for the last record that both have
@@ -106,7 +107,8 @@ class Spare:
         return History(self._journal).hash_of(standing.last_id) == standing.last_hash
 
     def _stand_by(self, standing: Standing, now_ms: int) -> None:
-        self._rival = bool(standing.holder) and self._epoch != standing.epoch
+        self._succeeds = bool(standing.epoch) and self._epoch != standing.epoch
+        self._rival = self._succeeds and bool(standing.holder)
         self._note_lease(now_ms, runs=not standing.expired)
         if self._journal.last_id < standing.joined_at:
             self.status = "catching-up", "the table has not finished joining the studio"
@@ -141,14 +143,14 @@ class Spare:
 
     def _become_holder(self, standing: Standing) -> None:
         journal = self._journal
-        # Two machines may have dealt. The mark outlasts a restart, until a lease is seen to run.
+        # Two machines may have dealt: even one that gave the table up can restart cut off.
         contested = self._rival or (self._leased_ms is None and bool(journal.mark("rival")))
         with journal.transaction():
             journal.set_mark("sent", max(standing.sent, journal.mark("sent") or 0))
             if journal.last_id == standing.last_id and self.followed:
                 journal.set_mark("scanner", standing.scanner)
-            if self._rival or self.followed:
-                journal.set_mark("rival", contested)
+            if self._succeeds:
+                journal.set_mark("rival", True)
         self._joining = standing.joined_at == journal.last_id and not self.followed
         self.holder = Holder(journal, self._me, 0)
         recent_ms = max(self._asked_ms - LEASE_MS, self._unproven_ms)

@@ -281,3 +281,17 @@ def test_a_holder_that_restarts_with_no_database_cannot_know_what_its_rival_deal
     b.start()
     studio.run(1000)
     assert (type(b.part), b.part.late) == (Holder, True)
+
+
+def test_a_machine_that_gave_the_table_up_may_still_deal_while_the_new_holder_is_away(studio, pair):
+    a, b = pair
+    studio.database.ask("a", a.part.farewell(0))
+    a.frozen = True
+    studio.run(1000)
+    assert (b.holds, b.part.late) == (True, False)
+    b.frozen = True
+    studio.run(30_000)
+    b.start()
+    b.frozen = False
+    studio.run(1000)
+    assert (b.holds, b.part.late) == (True, True)
