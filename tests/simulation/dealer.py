@@ -135,6 +135,8 @@ class Dealer:
         world.say("dealer", f"true coup {coup.number}: {card} to {place}")
         if place == "player_1":
             coup.begun_ms = coup.known_ms = world.clock.ms
+        elif place == "banker_1" and coup.opened_unseen:
+            coup.known_ms = max(coup.known_ms, world.clock.ms)
         if kept:
             unheard = house.shoe and self._scanner.open_with(card)
         else:
@@ -157,7 +159,8 @@ class Dealer:
             arrived = world.line.last_was_heard and world.process and not world.process.stuck
             coup.kept_unheard = overdraw_unheard and not arrived
         elif kept and not house.shoe:
-            coup.known_ms += 2000  # it lies face down until the next card is read
+            coup.known_ms += 2000
+            coup.opened_unseen = True
         elif house.camera and (unheard or not world.line.last_was_heard or self._reads_junk()):
             faults = coup.faults | world.planned
             coup.camera_lag_ms = LAG_MS + HANG_MS * ("camera-hung" in faults)

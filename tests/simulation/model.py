@@ -87,4 +87,5 @@ class TrueCoup:
     faults: set = field(default_factory=set)
     camera_lag_ms: int = 0  # if the camera is the only witness of its first card
     first_card_unheard: bool = False  # it was lost on a line that looked idle
+    opened_unseen: bool = False  # by a kept card, which lies face down until the next is read
     kept_unheard: bool = False  # it was seen as an overdraw, of which no frame arrived
