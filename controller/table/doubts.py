@@ -92,6 +92,9 @@ REMOVED = Cause("removed", "scanner-conflict", "end",
 SLIPS_OUTLIVED = Cause("slips-outlived", "blind", "end",
     "the slips' coup may be over: a spare took over late, or its cards may have been cleared away",
     "supervisor", why="doubt.slips-outlived", gold=("void",))
+KEYED_AGAIN = Cause("keyed-again", "blind", "end",
+    "a coup was keyed just after records were lost, so its result may be published already",
+    "supervisor", why="doubt.keyed-again", gold=("void",))
 VERDICT_MISMATCH = Cause("verdict-mismatch", "verdict-mismatch", "end",
     "the scanner's verdict differs from the cards", "supervisor", lasts=False)
 

@@ -74,6 +74,8 @@ def lose_tail(turn: Turn, lost: TailLost) -> None:
     turn.emit(ShoeStarted(state.rules.decks, state.phase == "burning" and not state.shoe.burnt))
     if state.begun or state.phase == "closed":
         forgo_betting(turn, "blind")
+        if not state.rules.has_device:
+            raise_doubt(turn, doubts.KEYED_AGAIN)
     if state.rules.kind.gives_verdict:
         turn.track(behind="checking")  # it may have more to say of the coup that was cut off
     if state.rules.kind.is_counted and lost.sound_record:

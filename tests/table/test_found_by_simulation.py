@@ -367,3 +367,16 @@ def test_a_card_that_is_misread_as_its_partner_is_disputed_in_its_own_place(twic
     table.see(**cards)
     table.scan(*[m.Shown(slot, card) for slot, card in (cards | {misread: twice}).items()])
     assert [event["slot"] for event in table.events("irregularity")] == [misread]
+
+
+@pytest.mark.parametrize("betting_opened", [False, True])
+def test_a_coup_that_is_keyed_after_a_lost_tail_may_have_had_its_result(betting_opened):
+    table = Table(scanner="none")
+    table.key("2H 9S")
+    table.boot()
+    table.give(TailLost(seq=50, ledger=5, shoe=1, sound_record=9))
+    if betting_opened:
+        table.act("open-betting")
+    table.key(NATURAL)
+    assert len(table.results) == betting_opened
+    assert ("confirm" in table.console["supervisor_actions"]) != betting_opened
