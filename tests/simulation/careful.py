@@ -34,6 +34,8 @@ class Careful(Console):
             self.press(screen, "turn")
         elif not agrees:
             self._make_agree(screen, cards, felt)
+        elif screen["prompt"]["why"] == "doubt.keyed-again" and "lost-tail" in coup.faults:
+            self.press(screen, "void")
         elif "confirm" in offered:
             self.press(screen, "confirm")
         elif disputed := [t["slot"] for t in screen["troubles"] if t["slot"] in felt]:
