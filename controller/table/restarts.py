@@ -21,6 +21,8 @@ LEDGER_MARGIN = 1_000_000
 
 def boot(turn: Turn, booted: Booted) -> None:
     rules, state = booted.rules, turn.state
+    # A deal that was under way unseen can end within the quickest takeover.
+    unseen = state.sight.blind and booted.blind_ms is None
     taking_over = state.shoe.number and state.procedure != booted.procedure
     if taking_over:
         # Facts pass between procedures, and the doubts that both know. What it awaited does not.
@@ -45,8 +47,9 @@ def boot(turn: Turn, booted: Booted) -> None:
     go_blind(turn)
     if blind_ms > SAFE_BLIND_MS:
         doubt_keys(turn)
-    if booted.late and state.slips.terminals:
-        raise_doubt(turn, doubts.SLIPS_OUTLIVED, "a spare took over late")
+    if (booted.late or unseen) and state.slips.terminals:
+        detail = "a spare took over late" if booted.late else "the table was blind when it stopped"
+        raise_doubt(turn, doubts.SLIPS_OUTLIVED, detail)
     if taking_over and state.begun:
         raise_doubt(turn, doubts.IMPOSSIBLE_CARD if state.shoe.suspect else doubts.UPGRADED)
 

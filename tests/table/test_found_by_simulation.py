@@ -380,3 +380,14 @@ def test_a_coup_that_is_keyed_after_a_lost_tail_may_have_had_its_result(betting_
     table.key(NATURAL)
     assert len(table.results) == betting_opened
     assert ("confirm" in table.console["supervisor_actions"]) != betting_opened
+
+
+@pytest.mark.parametrize("was_blind", [False, True])
+def test_slips_need_a_supervisor_after_a_takeover_from_a_table_that_was_blind(was_blind):
+    table = Table(scanner="none", camera=True)
+    table.bet(player=100)
+    table.give(CameraChanged(ok=not was_blind))
+    table.give(Booted(table.rules, None))
+    table.give(CameraChanged(ok=True))
+    table.see(**lay_out(NATURAL.split()))
+    assert (table.results, "confirm" in table.console["supervisor_actions"]) == ([], was_blind)
