@@ -115,6 +115,8 @@ class Dealer:
         self._world.pause(1000, 2000)
         self._scanner.reset()
         if not self._house.shoe or self._rng.random() < 0.5:
+            while self._house.reader and self._world.process and self._world.process.stuck:
+                self._world.clock.wait(500)  # a screen that lags has no coup to void yet
             self._console.insist("void")
         if self._house.reader:
             self._console.insist("discard-extra")
