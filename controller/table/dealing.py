@@ -48,11 +48,17 @@ def begin_coup(turn: Turn) -> None:
         discard_extra(turn)
     if state.shoe.ended:
         raise_doubt(turn, doubts.AFTER_LAST_COUP)
-    if len(state.extras) > 1 and state.rules.kind.is_counted:
+    if state.rules.kind.is_counted and (len(state.extras) > 1 or _kept_in_doubt(state)):
         raise_doubt(turn, doubts.STRAYS)
     if state.kept:
         saw(turn, drawn("player_1", state.kept.card))
         announce(turn)
+
+
+def _kept_in_doubt(state: State) -> bool:
+    """The last coup has a card that the reader never placed, and the kept card may be that one."""
+    cards = state.last.cards.values() if state.kept and state.last else ()
+    return any("draw" not in place.readings for place in cards)
 
 
 @cache

@@ -391,3 +391,14 @@ def test_slips_need_a_supervisor_after_a_takeover_from_a_table_that_was_blind(wa
     table.give(CameraChanged(ok=True))
     table.see(**lay_out(NATURAL.split()))
     assert (table.results, "confirm" in table.console["supervisor_actions"]) == ([], was_blind)
+
+
+def test_a_kept_card_that_may_be_one_keyed_into_the_last_coup_is_checked():
+    table = Table(scanner="reader")
+    table.read("QH 3D 3C JC")
+    table.key("8S")
+    table.read("8S")
+    table.act("keep-extra")
+    table.act("confirm")
+    table.read("6H KD 7C")
+    assert (table.results, table.phase) == (["QH 3C 8S / 3D JC"], "held")
