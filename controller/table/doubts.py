@@ -51,6 +51,8 @@ SCANNER_ERROR = Cause("scanner-error", "scanner-error", "no",
     "the scanner reported an error or a warning")
 FRAMES_LOST = Cause("frames-lost", "lost-frames", "no", "some of the scanner's messages were lost")
 BLIND = Cause("blind", "blind", "no", "the table lost sight of the cards in mid-coup")
+AFTER_LOST_TAIL = Cause("after-lost-tail", "blind", "no",
+    "records were lost while cards may have been out")
 THIRD_AFTER_GAP = Cause("third-after-gap", None, "no",
     "Banker's third card is the first after a gap, so Player's may have been missed")
 LIFTED = Cause("lifted", None, "no", "cards were laid down after face-up cards had left the felt")
@@ -94,7 +96,7 @@ SLIPS_OUTLIVED = Cause("slips-outlived", "blind", "end",
     "supervisor", why="doubt.slips-outlived", gold=("void",))
 KEYED_AGAIN = Cause("keyed-again", "blind", "end",
     "a coup was keyed just after records were lost, so its result may be published already",
-    "supervisor", why="doubt.keyed-again", gold=("void",))
+    "supervisor", lasts=False, why="doubt.keyed-again", gold=("void",))
 VERDICT_MISMATCH = Cause("verdict-mismatch", "verdict-mismatch", "end",
     "the scanner's verdict differs from the cards", "supervisor", lasts=False)
 

@@ -112,6 +112,8 @@ def _about_keyed_cards(state: State) -> Iterator[Doubt]:
     for at, (slot, place) in enumerate(state.coup.cards.items()):
         if "key" not in place.readings:
             continue
+        if state.coup.raised(doubts.AFTER_LOST_TAIL):
+            yield Doubt(doubts.KEYED_AGAIN.name)
         if overruled(state, place):
             yield Doubt(doubts.OVERRULED.name, slot, f"{place_name(slot)} was overruled by hand")
         if place.readings["key"].unasked:

@@ -8,7 +8,7 @@ from controller.table.ending import raise_doubt
 from controller.table.facts import Irregularity, ShoeStarted
 from controller.table.gaps import doubt_keys, gap, go_blind
 from controller.table.inputs import Booted, TailLost
-from controller.table.notes import Configured, Gap, Marked, Sight, Tracking
+from controller.table.notes import Configured, Doubt, Gap, Marked, Sight, Tracking
 from controller.table.rules import SAFE_BLIND_MS
 from controller.table.shoe import carried, start_shoe
 from controller.table.state import Checkpoint
@@ -77,8 +77,7 @@ def lose_tail(turn: Turn, lost: TailLost) -> None:
     turn.emit(ShoeStarted(state.rules.decks, state.phase == "burning" and not state.shoe.burnt))
     if state.begun or state.phase == "closed":
         forgo_betting(turn, "blind")
-        if not state.rules.has_device:
-            raise_doubt(turn, doubts.KEYED_AGAIN)
+        turn.emit(Doubt(doubts.AFTER_LOST_TAIL.name))  # the irregularity above has said it
     if state.rules.kind.gives_verdict:
         turn.track(behind="checking")  # it may have more to say of the coup that was cut off
     if state.rules.kind.is_counted and lost.sound_record:

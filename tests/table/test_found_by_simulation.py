@@ -402,3 +402,14 @@ def test_a_kept_card_that_may_be_one_keyed_into_the_last_coup_is_checked():
     table.act("confirm")
     table.read("6H KD 7C")
     assert (table.results, table.phase) == (["QH 3C 8S / 3D JC"], "held")
+
+
+@pytest.mark.parametrize("scanned", [0, 1, 4])
+def test_a_coup_after_a_lost_tail_needs_a_supervisor_if_a_reader_did_not_give_it_all(scanned):
+    table, cards = Table(scanner="reader", confirm=True), NATURAL.split()
+    table.boot()
+    table.give(TailLost(seq=50, ledger=5, shoe=1, sound_record=9))
+    table.scan(*map(m.Read, cards[:scanned]))
+    table.key(" ".join(cards[scanned:]))
+    assert "confirm" in table.console["actions"]
+    assert ("confirm" in table.console["supervisor_actions"]) == (scanned < 4)
