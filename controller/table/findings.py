@@ -116,12 +116,15 @@ def _about_keyed_cards(state: State) -> Iterator[Doubt]:
             yield Doubt(doubts.KEYED_AGAIN.name)
         if overruled(state, place):
             yield Doubt(doubts.OVERRULED.name, slot, f"{place_name(slot)} was overruled by hand")
-        if place.readings["key"].unasked:
-            unseen = not place.readings.keys() & {"draw", "look"}
-            if at == 0 and unseen and state.coup.closed_by in _CLOSED_UNSEEING:
-                yield Doubt(doubts.FIRST_CARD_KEYED.name)
-            elif not place.word("show", "draw", "look"):
-                yield Doubt(doubts.UNASKED.name, slot)
+        unasked, unseen = (
+            place.readings["key"].unasked,
+            not place.readings.keys() & {"draw", "look"},
+        )
+        maybe_early = state.coup.closed_by in _CLOSED_UNSEEING if unasked else state.lost_in_betting
+        if at == 0 and unseen and maybe_early:
+            yield Doubt(doubts.FIRST_CARD_KEYED.name)
+        elif unasked and not place.word("show", "draw", "look"):
+            yield Doubt(doubts.UNASKED.name, slot)
         if state.rules.kind.is_counted and "draw" in place.readings and not place.word("draw"):
             yield Doubt(doubts.MAY_BE_NO_CARD.name, slot)
 

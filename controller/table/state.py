@@ -113,6 +113,11 @@ class State(NamedTuple):
         return self.sight.link_up and not self.scanner.adrift
 
     @property
+    def lost_in_betting(self) -> bool:
+        """Frames went missing while slips were taken, so one may have been the first card's."""
+        return self.coup.closed_by == "lost-frames" and self.scanner.lost_before > 0
+
+    @property
     def watching(self) -> bool:
         """The camera would see a card land."""
         return self.sight.camera_ok and self.sight.felt != "stale"

@@ -413,3 +413,22 @@ def test_a_coup_after_a_lost_tail_needs_a_supervisor_if_a_reader_did_not_give_it
     table.key(" ".join(cards[scanned:]))
     assert "confirm" in table.console["actions"]
     assert ("confirm" in table.console["supervisor_actions"]) == (scanned < 4)
+
+
+@pytest.mark.parametrize("lost_in_betting", [False, True])
+@pytest.mark.parametrize("keyed", [False, True])
+def test_a_later_outage_does_not_explain_a_first_card_that_was_lost_in_betting(
+    lost_in_betting, keyed
+):
+    table = Table()
+    table.bet(player=100)
+    if lost_in_betting:
+        table.scan(m.Lost(1))
+    table.give(LinkChanged(up=False))
+    table.give(LinkChanged(up=True))
+    if keyed:
+        table.key(NATURAL)
+        table.act("confirm", supervisor=True)
+    else:
+        table.scan(m.Drawn("banker_1", "2H"))
+    assert ({"player": 100} in table.returns) == lost_in_betting

@@ -130,7 +130,8 @@ def _begin(turn: Turn, slot: Slot | None, card: Card | None = None) -> None:
     if slot != "player_1":
         shoe.end_burn(turn)
         forgo_betting(turn, "first-card-missed")
-        raise_doubt(turn, doubts.FIRST_CARD_IN_GAP if scanner.adrift else doubts.FIRST_CARD_MISSED)
+        in_gap = scanner.adrift and not before.lost_in_betting
+        raise_doubt(turn, doubts.FIRST_CARD_IN_GAP if in_gap else doubts.FIRST_CARD_MISSED)
     begin_coup(turn)
     doubt_stale_start(turn)
     state = turn.state
