@@ -432,3 +432,15 @@ def test_a_later_outage_does_not_explain_a_first_card_that_was_lost_in_betting(
     else:
         table.scan(m.Drawn("banker_1", "2H"))
     assert ({"player": 100} in table.returns) == lost_in_betting
+
+
+@pytest.mark.parametrize("heard_discarded", [False, True])
+def test_an_overdraw_that_is_only_heard_to_end_may_have_been_seen_and_kept(heard_discarded):
+    table = Table()
+    *cards, verdict = shoe_messages(NATURAL)
+    table.scan(*cards, m.Lost(2), *[m.ExtraDiscarded("7D")] * heard_discarded)
+    table.scan(m.Cleared(2), verdict)
+    table.act("confirm")
+    table.wait(10)
+    assert len(table.results) == 1
+    assert (table.phase == "betting") == heard_discarded

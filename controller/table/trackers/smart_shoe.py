@@ -26,7 +26,8 @@ _CLEARS_ERRORS = (
 
 
 def hear(turn: Turn, message: messages.Message) -> None:
-    if turn.state.scanner.errors and isinstance(message, _CLEARS_ERRORS):
+    errors = turn.state.scanner.errors
+    if errors and isinstance(message, _CLEARS_ERRORS):
         turn.track(errors=())
     match message:
         case messages.Drawn(slot, card):
@@ -48,6 +49,8 @@ def hear(turn: Turn, message: messages.Message) -> None:
             _burnt(turn, card, left)
         case messages.Erred(code):
             _erred(turn, code)
+        case messages.Cleared(code) if code == _OVERDRAW and code not in errors:
+            _overdraw_unheard(turn)
         case messages.ExtraDrawn(card):
             _extra_drawn(turn, card)
         case messages.ExtraDiscarded(card):
@@ -299,6 +302,15 @@ def _extra_drawn(turn: Turn, card: Card | None) -> None:
     if state.extras or _OVERDRAW not in state.scanner.errors:
         raise_doubt(turn, doubts.EXTRA_CARD, "a card was drawn outside the game")
     shoe.set_aside(turn, card)
+
+
+def _overdraw_unheard(turn: Turn) -> None:
+    """Only the end of the error was heard. Its card is out, and may have been seen and kept."""
+    state = turn.state
+    lost = state.scanner.lost or state.scanner.lost_before
+    if lost and not (state.extras or state.coup.raised(doubts.EXTRA_CARD)):
+        raise_doubt(turn, doubts.EXTRA_CARD, "the shoe cleared an overdraw that was not heard")
+        shoe.set_aside(turn, None, seen=state.rules.reveal == "as-drawn")
 
 
 def _kept(turn: Turn, slot: Slot, card: Card | None) -> None:
