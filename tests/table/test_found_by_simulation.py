@@ -444,3 +444,17 @@ def test_an_overdraw_that_is_only_heard_to_end_may_have_been_seen_and_kept(heard
     table.wait(10)
     assert len(table.results) == 1
     assert (table.phase == "betting") == heard_discarded
+
+
+@pytest.mark.parametrize("laid", [NATURAL, TIE])
+def test_slips_do_not_outlive_new_cards_that_were_taken_for_the_last_coups(laid):
+    table = Table(camera=True, camera_wait_ms=0)
+    table.scan(*shoe_messages(NATURAL))
+    table.wait(3)
+    table.bet(player=100)
+    table.see(**lay_out(laid.split()))
+    table.see()
+    table.scan(*shoe_messages(NATURAL))
+    table.see(**lay_out(NATURAL.split()))
+    assert len(table.results) == (2 if laid == NATURAL else 1)
+    assert (table.console["main_action"] == "void") == (laid == TIE)

@@ -74,21 +74,26 @@ def _look_back(turn: Turn, felt: Felt) -> None:
     """The last coup's cards are still down, unless the camera missed their clearing."""
     state = turn.state
     coup, last = state.coup, state.last
-    if (
-        state.slips.terminals
-        and state.phase not in ("betting", "waiting")
-        and not state.sight.link_up
-    ):
+    news = _news(state, last, felt) if last and not coup.cards else []
+    closed = state.phase not in ("betting", "waiting")
+    if state.slips.terminals and closed and (news or not state.sight.link_up):
         raise_doubt(turn, doubts.UNSEEN_DEAL)
     if coup.cards or coup.closed_by == "blind" or not (last and isinstance(last.ending, Result)):
         return
     if felt.picture:
         turn.emit(Pictured(felt.picture, felt.picture_hash, last.round), last.number)
-    for slot, box in _in_order(state, last, felt).items():
-        # A reading that a person has already ruled on is no news.
-        ruled_on = slot in last.cards and last.cards[slot].word("look") == box.card
-        if _differs(last, box) and not ruled_on:
-            dispute(turn, f"the camera sees {place_name(slot)} as {box.card}")
+    for box in news:
+        dispute(turn, f"the camera sees {place_name(box.slot)} as {box.card}")
+
+
+def _news(state: State, last: Coup, felt: Felt) -> list[Box]:
+    """The cards that are not the last coup's, unless a person has ruled on that reading."""
+    return [
+        box
+        for slot, box in _in_order(state, last, felt).items()
+        if _differs(last, box)
+        and not (slot in last.cards and last.cards[slot].word("look") == box.card)
+    ]
 
 
 def _look(turn: Turn, felt: Felt) -> None:
