@@ -42,8 +42,7 @@ class Dealer:
         coup = world.new_coup()
         if not shoe.coups_left or len(shoe.cards) + bool(self._kept) < 4:
             self._kept = None
-            shoe.change()
-            world.liveness.shoe_changed()
+            world.liveness.shoe_changed(table_knows=shoe.change())
         shoe.coups_left -= 1
         # A dealer who ignores the screen while a reader is silently dead leaves no trace of it.
         silent = self._house.reader and bool((coup.faults | world.planned) & TRACELESS)

@@ -13,9 +13,9 @@ class Liveness:
         self._count_is_sound = True  # the table's count of the shoe should be right
         self.last_checked = None
 
-    def shoe_changed(self):
+    def shoe_changed(self, *, table_knows):
         self._first_of_shoe = True
-        self._count_is_sound = not self._world.coup.faults - HARMLESS
+        self._count_is_sound = table_knows and not self._world.coup.faults - HARMLESS
 
     def coup_over(self):
         self._first_of_shoe = False

@@ -12,6 +12,7 @@ class Shoe:
         self.coups_left = 0  # below zero until the cut card is out
 
     def change(self):
+        """Says whether the table knows. It offers no new shoe while it has cards of the last."""
         world, house, console = self._world, self._house, self._console
         self.cards = model.PACK * house.table["decks"]
         self._rng.shuffle(self.cards)
@@ -34,6 +35,7 @@ class Shoe:
         if house.shoe and "end-burn" in console.look()["actions"]:
             world.clock.wait(1000)  # the shoe's last burnt card may be on its way
         console.insist("end-burn")
+        return console.look()["shoe"] != old
 
     def _leave(self, old):
         if self._console.look()["shoe"] == old:
