@@ -109,17 +109,17 @@ def _unseen_twin(state: State) -> bool:
 
 
 def _about_keyed_cards(state: State) -> Iterator[Doubt]:
-    for at, (slot, place) in enumerate(state.coup.cards.items()):
+    cards = state.coup.cards
+    keyed = any("key" in place.readings for place in cards.values())
+    if keyed and state.coup.raised(doubts.AFTER_LOST_TAIL):
+        yield Doubt(doubts.KEYED_AGAIN.name)
+    for at, (slot, place) in enumerate(cards.items()):
         if "key" not in place.readings:
             continue
-        if state.coup.raised(doubts.AFTER_LOST_TAIL):
-            yield Doubt(doubts.KEYED_AGAIN.name)
         if overruled(state, place):
             yield Doubt(doubts.OVERRULED.name, slot, f"{place_name(slot)} was overruled by hand")
-        unasked, unseen = (
-            place.readings["key"].unasked,
-            not place.readings.keys() & {"draw", "look"},
-        )
+        unasked = place.readings["key"].unasked
+        unseen = not place.readings.keys() & {"draw", "look"}
         maybe_early = state.coup.closed_by in _CLOSED_UNSEEING if unasked else state.lost_in_betting
         if at == 0 and unseen and maybe_early:
             yield Doubt(doubts.FIRST_CARD_KEYED.name)

@@ -458,3 +458,11 @@ def test_slips_do_not_outlive_new_cards_that_were_taken_for_the_last_coups(laid)
     table.see(**lay_out(NATURAL.split()))
     assert len(table.results) == (2 if laid == NATURAL else 1)
     assert (table.console["main_action"] == "void") == (laid == TIE)
+
+
+def test_a_coup_keyed_after_a_lost_tail_is_doubted_once_not_for_each_card():
+    table = Table(scanner="none")
+    table.boot()
+    table.give(TailLost(seq=50, ledger=5, shoe=1, sound_record=9))
+    table.key(NATURAL)
+    assert [trouble["reason"] for trouble in table.console["troubles"]] == ["blind"]
